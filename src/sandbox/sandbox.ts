@@ -1,0 +1,70 @@
+import type { FileTree } from "../domain/files.js";
+import type { Task } from "../domain/task.js";
+
+export type CommandResult = {
+  /** Standard output and error, interleaved. Past the limit, the middle is dropped. */
+  output: string;
+  /** 124 after a timeout. */
+  exitCode: number;
+  timedOut: boolean;
+  truncated: boolean;
+  /** Files changed under the working directory, HOME or /tmp. Caches of git and Python aside. */
+  changedDisk: boolean;
+  /** The shell's directory, variables, functions, options or background jobs changed. */
+  changedShell: boolean;
+};
+
+export interface Sandbox {
+  /** Where the shell starts. */
+  readonly workdir: string;
+  /**
+   * Runs one command in the persistent shell. Nothing a command does makes this throw: if it ends
+   * the shell or times out, its processes are killed and the next command gets a new shell on the
+   * same files. It throws only when the sandbox itself is broken or closed.
+   */
+  run(command: string, timeoutSeconds: number): Promise<CommandResult>;
+  /** Adds files under `directory`, creating it. Nothing is ever unpacked on the host. */
+  upload(directory: string, files: FileTree): Promise<void>;
+  /** Reads a directory, without following links. A missing one is empty. */
+  download(directory: string): Promise<FileTree>;
+  /** Ends every process and removes every file. Safe to call twice, or during a command. */
+  close(): Promise<void>;
+}
+
+export type OpenOptions = {
+  /** Already expanded. */
+  variables: Record<string, string>;
+  user?: string | undefined;
+  network: boolean;
+  /** Absolute directory to files, placed after the task's environment. Saves round trips. */
+  uploads?: Record<string, FileTree>;
+  /** Aborting closes the sandbox. */
+  signal?: AbortSignal;
+};
+
+export type SandboxKind = "docker" | "bubblewrap";
+
+export interface SandboxProvider {
+  readonly kind: SandboxKind;
+  /** A fresh sandbox holding the task's environment, and neither its tests nor its solution. */
+  open(task: Task, options: OpenOptions): Promise<Sandbox>;
+  /** One line for each limit, saying how it is enforced on this machine, or that it is not. */
+  describeLimits(): Promise<string[]>;
+  /** Removes what dead processes of this home left behind, and nothing else. */
+  reap(): Promise<void>;
+}
+
+/** The engine does not answer. No task is at fault, so callers wait. */
+export class SandboxUnavailableError extends Error {
+  override readonly name = "SandboxUnavailableError";
+}
+
+/** This task cannot run here: its image does not build, or it needs Docker. */
+export class UnusableTaskError extends Error {
+  override readonly name = "UnusableTaskError";
+}
+
+/** A download passed the limit on size or on the number of files. */
+export class TooLargeError extends Error {
+  override readonly name = "TooLargeError";
+}

@@ -1,0 +1,20 @@
+import { createRequire } from "node:module";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import envPaths from "env-paths";
+
+const packageRoot = dirname(createRequire(import.meta.url).resolve("pawl/package.json"));
+
+/** A file of the installed package, whether this code runs from `src` or from `dist`. */
+export function packagePath(...segments: string[]): string {
+  return join(packageRoot, ...segments);
+}
+
+export function defaultHome(): string {
+  return resolve(process.env.PAWL_HOME || join(homedir(), ".pawl"));
+}
+
+/** Holds downloaded programs, which every home shares and which can be fetched again. */
+export function cacheDirectory(): string {
+  return resolve(process.env.PAWL_CACHE || envPaths("pawl", { suffix: "" }).cache);
+}
