@@ -1,0 +1,20 @@
+import { readFile } from "node:fs/promises";
+import { InputError, messageOf } from "../domain/errors.js";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** UTF-8 text without its byte-order mark, and with Unix line ends. */
+export function decodeText(bytes: Uint8Array, name: string): string {
+  try {
+    return utf8.decode(bytes).replaceAll("\r\n", "\n");
+  } catch {
+    throw new InputError(`${name}: this is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+export async function readText(path: string): Promise<string> {
+  const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
+    throw new InputError(`${path}: ${error.code === "ENOENT" ? "no such file" : messageOf(error)}`);
+  });
+  return decodeText(bytes, path);
+}
