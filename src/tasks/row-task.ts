@@ -1,0 +1,57 @@
+import { textFile } from "../domain/files.js";
+import type { Task } from "../domain/task.js";
+import { RUNNER, testScript } from "./row-runner.js";
+
+const TEST_TIMEOUT_SECONDS = 10;
+const RUNNER_FILE = textFile("run.py", RUNNER);
+const SOLVE_FILE = textFile(
+  "solve.sh",
+  "#!/bin/bash\ncat /solution/solution.py > /app/solution.py\n",
+  0o755,
+);
+
+export type FunctionProblem = {
+  id: string;
+  family: string;
+  /** Python source that ends in the unfinished function. */
+  prompt: string;
+  entryPoint: string;
+  /** Python source that defines `check(candidate)`. */
+  test: string;
+  /** The whole of a finished `solution.py`. */
+  solution: string | undefined;
+};
+
+export function functionTask(problem: FunctionProblem): Task {
+  const { id, family, prompt, entryPoint, test, solution } = problem;
+  return {
+    id,
+    family,
+    environment: { kind: "files" },
+    workdir: "/app",
+    variables: {},
+    agent: {},
+    verifier: { timeoutSeconds: TEST_TIMEOUT_SECONDS, variables: {} },
+    solution: { variables: {} },
+    instruction: `Complete the function \`${entryPoint}\` in /app/solution.py:\n\n${fenced(prompt)}`,
+    files: {
+      environment: [textFile("solution.py", prompt)],
+      tests: [
+        textFile("check.py", test),
+        textFile("prompt.py", prompt),
+        RUNNER_FILE,
+        textFile("test.sh", testScript(entryPoint), 0o755),
+      ],
+      solution: solution === undefined ? [] : [textFile("solution.py", solution), SOLVE_FILE],
+    },
+  };
+}
+
+function fenced(python: string): string {
+  const longestRun = (python.match(/`+/g) ?? []).reduce(
+    (most, run) => Math.max(most, run.length),
+    2,
+  );
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}python\n${python.replace(/^\n+/, "").trimEnd()}\n${fence}`;
+}

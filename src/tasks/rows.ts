@@ -1,0 +1,133 @@
+import { z } from "zod";
+import { InputError, messageOf } from "../domain/errors.js";
+import type { RejectedTask, Task } from "../domain/task.js";
+import { parseWith } from "../system/validate.js";
+import { familyFields, familyOf, nameSchema, table } from "./fields.js";
+import { checkTaskCount } from "./limits.js";
+import { functionTask } from "./row-task.js";
+
+const IDENTIFIER = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
+const DEFINES_CHECK = /^def\s+check\s*\(/m;
+const SIGNATURE = /^def\s+(?<name>\p{ID_Continue}+)\s*\([^:]*?(?::[^\n]*?)?\)\s*(?:->[^:\n]*)?:/gmu;
+const CALLED_NAME = /(?<![.\p{ID_Continue}])\p{ID_Continue}+(?=\s*\()/gu;
+
+const text = z.string({ error: ({ input }) => (input == null ? "missing" : "expected text") });
+const code = text.transform((source) => source.replaceAll("\r\n", "\n"));
+const identity = {
+  task_id: nameSchema.refine((id) => id !== "", "empty"),
+  ...familyFields,
+};
+
+const formatSchema = table({
+  entry_point: z.unknown().optional(),
+  test_list: z.unknown().optional(),
+});
+
+const humanEvalSchema = table({
+  ...identity,
+  prompt: code,
+  entry_point: text.trim().regex(IDENTIFIER, "expected the name of a Python function"),
+  canonical_solution: code.nullish(),
+  test: code,
+});
+
+const mbppSchema = table({
+  ...identity,
+  text: code.nullish(),
+  prompt: code.nullish(),
+  code,
+  test_list: z.array(code),
+  test_setup_code: code.nullish(),
+  test_imports: z.array(code).nullish(),
+});
+
+/** Parses HumanEval or MBPP rows, given as JSON lines or as one JSON array. */
+export function parseRows(source: string, path: string): (Task | RejectedTask)[] {
+  const places = new Map<string, string>();
+  return splitRows(source, path).map(({ place, row }) => {
+    const task = parseRow(row, `${path}, ${place}`);
+    const earlier = places.get(task.id);
+    if (earlier) {
+      throw new InputError(`${path}, ${place}: the id "${task.id}" is already used on ${earlier}`);
+    }
+    places.set(task.id, place);
+    return task;
+  });
+}
+
+function splitRows(source: string, path: string): { place: string; row: unknown }[] {
+  if (source.trimStart().startsWith("[")) {
+    const rows = parseWith(z.array(z.unknown()), parseJson(source, path), path);
+    checkTaskCount(rows.length, path);
+    return rows.map((row, index) => ({ place: `row ${index + 1}`, row }));
+  }
+  const lines = source
+    .split("\n")
+    .flatMap((line, index) => (line.trim() ? [{ line, place: `line ${index + 1}` }] : []));
+  checkTaskCount(lines.length, path);
+  return lines.map(({ line, place }) => ({
+    place,
+    row: parseJson(line.trim(), `${path}, ${place}`),
+  }));
+}
+
+function parseJson(source: string, where: string): unknown {
+  try {
+    return JSON.parse(source);
+  } catch (error) {
+    throw new InputError(
+      `${where}: this is not JSON (${messageOf(error)}). Give one row on each line, or one array of rows.`,
+    );
+  }
+}
+
+function parseRow(row: unknown, where: string): Task | RejectedTask {
+  const { entry_point, test_list } = parseWith(formatSchema, row, where);
+  return test_list != null && entry_point == null
+    ? fromMbpp(parseWith(mbppSchema, row, where))
+    : fromHumanEval(parseWith(humanEvalSchema, row, where));
+}
+
+function fromHumanEval(row: z.output<typeof humanEvalSchema>): Task | RejectedTask {
+  const { task_id: id, prompt, canonical_solution: body, test } = row;
+  if (!prompt.trim()) return { id, reason: "its prompt is empty" };
+  if (!DEFINES_CHECK.test(test)) return { id, reason: "its test defines no check(candidate)" };
+  return functionTask({
+    id,
+    family: familyOf(id, row),
+    prompt,
+    entryPoint: row.entry_point,
+    test,
+    solution: body?.trim() ? completed(prompt, body) : undefined,
+  });
+}
+
+/** A prompt may have lost its final line break to trimming, which would join the body to it. */
+function completed(prompt: string, body: string): string {
+  return /("""|'''|:)$/.test(prompt) ? `${prompt}\n${body}` : prompt + body;
+}
+
+/** The original MBPP gives no signature, so it comes from the function that the tests call. */
+function fromMbpp(row: z.output<typeof mbppSchema>): Task | RejectedTask {
+  const id = row.task_id;
+  const description = (row.text ?? row.prompt)?.trim();
+  if (!description) return { id, reason: "it has no text or prompt" };
+  const called = new Set(row.test_list.join("\n").match(CALLED_NAME));
+  const signature = [...row.code.matchAll(SIGNATURE)].findLast((match) =>
+    called.has(match.groups?.name ?? ""),
+  );
+  const entryPoint = signature?.groups?.name;
+  if (!entryPoint) return { id, reason: "its tests call no function that its code defines" };
+
+  const docstring = description.replaceAll("\\", "\\\\").replaceAll('"""', '\\"\\"\\"');
+  const asserts = row.test_list.map((line) => `    ${line.trim().replaceAll("\n", "\n    ")}\n`);
+  const setUp = [...(row.test_imports ?? []), row.test_setup_code ?? ""].join("\n");
+  return functionTask({
+    id,
+    family: familyOf(id, row),
+    prompt: `${signature[0]}\n    """\n    ${docstring}\n    """\n`,
+    entryPoint,
+    test: `${setUp}\ndef check(candidate):\n${asserts.join("")}`,
+    solution: row.code,
+  });
+}

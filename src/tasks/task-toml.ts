@@ -1,0 +1,123 @@
+import { parse, TomlError } from "smol-toml";
+import { z } from "zod";
+import { InputError } from "../domain/errors.js";
+import type { TaskSettings } from "../domain/task.js";
+import { parseWith } from "../system/validate.js";
+import { familyFields, familyOf, nameSchema, table } from "./fields.js";
+
+const DEFAULT_TIMEOUT_SECONDS = 600;
+const LEGACY_SIZE = /^(?<amount>\d+(?:\.\d+)?)\s*(?<unit>[KMG])(?:i?B?)$/i;
+const MEGABYTES_IN: Record<string, number> = { K: 1 / 1024, M: 1, G: 1024 };
+
+const positive = z.number().positive();
+const list = z.array(z.unknown()).default([]);
+const word = z.string().trim().toLowerCase();
+const variables = z
+  .record(
+    z.string(),
+    z.union([z.string(), z.number(), z.boolean()], { error: "expected text" }).transform(String),
+  )
+  .default({});
+
+const legacyMegabytes = z
+  .string()
+  .trim()
+  .regex(LEGACY_SIZE, 'expected a size such as "2G" or "512M"')
+  .transform((size) => {
+    const { amount, unit = "" } = LEGACY_SIZE.exec(size)?.groups ?? {};
+    return Math.ceil(Number(amount) * (MEGABYTES_IN[unit.toUpperCase()] ?? 0));
+  })
+  .pipe(positive);
+
+const configSchema = table({
+  metadata: table(familyFields).prefault({}),
+  agent: table({ timeout_sec: positive.optional(), user: nameSchema.optional() }).prefault({}),
+  verifier: table({
+    timeout_sec: positive.default(DEFAULT_TIMEOUT_SECONDS),
+    user: nameSchema.optional(),
+    env: variables,
+    environment_mode: word.pipe(z.enum(["shared", "separate"])).optional(),
+    environment: z.unknown().optional(),
+    collect: list,
+  }).prefault({}),
+  environment: table({
+    docker_image: z.string().trim().optional(),
+    build_timeout_sec: positive.default(DEFAULT_TIMEOUT_SECONDS),
+    os: word.default("linux"),
+    cpus: positive.optional(),
+    memory_mb: positive.optional(),
+    memory: legacyMegabytes.optional(),
+    workdir: z.string().trim().startsWith("/", "expected an absolute path").optional(),
+    env: variables,
+    gpus: z.number().nonnegative().default(0),
+    tpu: z.unknown().optional(),
+    mcp_servers: list,
+    healthcheck: z.unknown().optional(),
+    skills_dir: z.string().optional(),
+  }).prefault({}),
+  solution: table({ env: variables }).prefault({}),
+  steps: list,
+});
+export type TaskConfig = z.output<typeof configSchema>;
+
+export function parseTaskToml(text: string, path: string): TaskConfig {
+  try {
+    return parseWith(configSchema, parse(text), path);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const [cause] = error.message.split("\n");
+    throw new InputError(`${path}, line ${error.line}, column ${error.column}: ${cause}`);
+  }
+}
+
+export function unsupportedFeatures({ environment, verifier, steps }: TaskConfig): string[] {
+  const features: [used: unknown, name: string][] = [
+    [steps.length, "several steps ([[steps]])"],
+    [environment.gpus, "GPUs (environment.gpus)"],
+    [environment.tpu, "a TPU (environment.tpu)"],
+    [environment.os !== "linux", `a system other than Linux (environment.os = ${environment.os})`],
+    [environment.mcp_servers.length, "MCP servers (environment.mcp_servers)"],
+    [environment.healthcheck, "a healthcheck (environment.healthcheck)"],
+    [environment.skills_dir, "skills of its own (environment.skills_dir)"],
+    [
+      verifier.environment_mode === "separate" || verifier.environment,
+      "a separate verifier environment",
+    ],
+    [verifier.collect.length, "collection steps (verifier.collect)"],
+  ];
+  return features.filter(([used]) => used).map(([, name]) => name);
+}
+
+export function settingsOf(
+  id: string,
+  config: TaskConfig,
+  hasDockerfile: boolean,
+): Omit<TaskSettings, "instruction"> {
+  const { agent, environment, verifier } = config;
+  const memoryMb = environment.memory_mb ?? environment.memory;
+  return {
+    id,
+    family: familyOf(id, config.metadata),
+    environment: environmentOf(config, hasDockerfile),
+    ...(environment.workdir && { workdir: environment.workdir }),
+    ...(environment.cpus && { cpus: environment.cpus }),
+    ...(memoryMb && { memoryMb }),
+    variables: environment.env,
+    agent: {
+      ...(agent.timeout_sec && { timeoutSeconds: agent.timeout_sec }),
+      ...(agent.user && { user: agent.user }),
+    },
+    verifier: {
+      timeoutSeconds: verifier.timeout_sec,
+      ...(verifier.user && { user: verifier.user }),
+      variables: verifier.env,
+    },
+    solution: { variables: config.solution.env },
+  };
+}
+
+function environmentOf(config: TaskConfig, hasDockerfile: boolean): TaskSettings["environment"] {
+  const { docker_image: image, build_timeout_sec: buildTimeoutSeconds } = config.environment;
+  if (image) return { kind: "image", image };
+  return hasDockerfile ? { kind: "dockerfile", buildTimeoutSeconds } : { kind: "files" };
+}
