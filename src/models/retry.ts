@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Completion, type Model, ModelError, type ModelRequest } from "./model.js";
+
+export const PROBE_PROMPT = "Are you there? Answer in one word.";
+const PROBE: ModelRequest = {
+  messages: [{ role: "user", content: PROBE_PROMPT }],
+  tools: [],
+  seed: 0,
+};
+const TRANSIENT_RETRIES = 3;
+
+export type Delays = {
+  /** The first wait. Each later one is twice as long, up to `longestMs`. */
+  firstMs: number;
+  longestMs: number;
+  longestRetryAfterMs: number;
+  /** How often `beforeAttempt` runs during a wait. */
+  checkEveryMs: number;
+};
+const DELAYS: Delays = {
+  firstMs: 250,
+  longestMs: 5000,
+  longestRetryAfterMs: 180_000,
+  checkEveryMs: 500,
+};
+
+export type RetryOptions = {
+  signal?: AbortSignal;
+  /** Runs before every request, and often during a wait. What it throws ends the call. */
+  beforeAttempt: () => Promise<void>;
+  /** Gets the reason when waiting starts or the reason changes, and null when waiting ends. */
+  onWait: (reason: string | null) => Promise<void>;
+  /** Gets each probe that was answered, since it is billed. */
+  onProbe: (completion: Completion) => Promise<void>;
+  delays?: Partial<Delays>;
+};
+
+export type TimedCompletion = Completion & { durationMs: number };
+
+/**
+ * Waits out an outage of any length. A request that keeps failing is given up only when the server
+ * answers a trivial one, which shows that the fault lies with the request.
+ */
+export async function completeWithRetries(
+  model: Model,
+  request: ModelRequest,
+  options: RetryOptions,
+): Promise<TimedCompletion> {
+  const backoff = new Backoff(options);
+  let transientFailures = 0;
+  let serverIsUp = false;
+  try {
+    for (;;) {
+      const outcome = await attempt(model, request, options);
+      if (!(outcome instanceof ModelError)) return outcome;
+      const transient = outcome.kind === "transient";
+      if (!canPass(outcome) || (transient && serverIsUp)) throw outcome;
+      serverIsUp =
+        transient &&
+        ++transientFailures > TRANSIENT_RETRIES &&
+        (await answersProbe(model, options));
+      if (!serverIsUp) await backoff.wait(outcome);
+    }
+  } finally {
+    await backoff.end();
+  }
+}
+
+/** Whether the same request may succeed later. */
+export function canPass({ kind }: ModelError): boolean {
+  return kind === "unavailable" || kind === "transient";
+}
+
+async function attempt(
+  model: Model,
+  request: ModelRequest,
+  { signal, beforeAttempt }: RetryOptions,
+): Promise<TimedCompletion | ModelError> {
+  signal?.throwIfAborted();
+  await beforeAttempt();
+  const start = performance.now();
+  try {
+    const completion = await model.complete(request, signal);
+    return { ...completion, durationMs: Math.round(performance.now() - start) };
+  } catch (error) {
+    if (error instanceof ModelError) return error;
+    throw error;
+  }
+}
+
+async function answersProbe(model: Model, options: RetryOptions): Promise<boolean> {
+  const outcome = await attempt(model, PROBE, options);
+  if (outcome instanceof ModelError) {
+    if (outcome.kind === "configuration") throw outcome;
+    // A refusal is an answer too, and no wait would change it.
+    return !canPass(outcome);
+  }
+  const { reply, usage, usd } = outcome;
+  await options.onProbe({ reply, usage, usd });
+  return true;
+}
+
+class Backoff {
+  private readonly delays: Delays;
+  private waits = 0;
+  private reason: string | undefined;
+
+  constructor(private readonly options: RetryOptions) {
+    this.delays = { ...DELAYS, ...options.delays };
+  }
+
+  async wait(error: ModelError): Promise<void> {
+    const { signal, beforeAttempt, onWait } = this.options;
+    if (error.message !== this.reason) {
+      this.reason = error.message;
+      await onWait(error.message);
+    }
+    const { checkEveryMs } = this.delays;
+    for (let left = this.nextDelay(error); left > 0; left -= checkEveryMs) {
+      // `sleep` would throw an error of its own, not the signal's reason.
+      await sleep(Math.min(left, checkEveryMs), undefined, { signal }).catch(() =>
+        signal?.throwIfAborted(),
+      );
+      if (left > checkEveryMs) await beforeAttempt();
+    }
+  }
+
+  async end(): Promise<void> {
+    // Failing to withdraw a notice must not lose a reply that was paid for, or hide another error.
+    if (this.reason !== undefined) await this.options.onWait(null).catch(() => {});
+  }
+
+  private nextDelay({ retryAfterMs = 0 }: ModelError): number {
+    const { firstMs, longestMs, longestRetryAfterMs } = this.delays;
+    const ceiling = Math.min(longestMs, firstMs * 2 ** this.waits++);
+    const jittered = ceiling * (0.5 + Math.random() / 2);
+    return Math.max(jittered, Math.min(retryAfterMs, longestRetryAfterMs));
+  }
+}
