@@ -20,6 +20,8 @@ const DYNAMIC_CONFIG = {
   // Otherwise the server reports its version to Temporal's makers.
   "frontend.enableServerVersionCheck": false,
 };
+/** Its shutdown can hang soon after a start, and its database survives being killed. */
+const LONGEST_GRACE_MS = 1500;
 const PORT_TAKEN = /can't set frontend port/;
 
 /** The Temporal server that a service uses: one that it runs, or one that was configured. */
@@ -45,7 +47,8 @@ export async function temporalServer(
   }
 
   const server = new DevelopmentServer(home, temporal.binary, name, await freePort(), onMoved);
-  const keeper = new Keeper(server, durations, events);
+  const graceMs = Math.min(durations.graceMs, LONGEST_GRACE_MS);
+  const keeper = new Keeper(server, { ...durations, graceMs }, events);
   return {
     get target(): TemporalTarget {
       return server.target;
