@@ -15,12 +15,11 @@ export default defineConfig({
           ...shared,
           name: "core",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/**/*.{docker,data,crash}.test.ts"],
+          exclude: ["test/**/*.{docker,data}.test.ts"],
         },
       },
       suite("docker"),
       suite("data"),
-      suite("crash"),
     ],
   },
 });

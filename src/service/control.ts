@@ -19,8 +19,15 @@ export interface Service {
   pids: { supervisor: number; worker?: number; temporal?: number };
   /** Whether Temporal and the worker both answered just now. */
   ready: boolean;
-  /** Adds to the run's variables, in memory only. Returns once the worker has them. */
-  provideVariables(run: string, variables: Record<string, string>): Promise<void>;
+  /**
+   * Adds to the run's variables, in memory only, and returns once the worker has them. Values that
+   * the run has already stay, if `replace` is false.
+   */
+  provideVariables(
+    run: string,
+    variables: Record<string, string>,
+    options?: { replace: boolean },
+  ): Promise<void>;
 }
 
 export interface StartOptions {
@@ -139,10 +146,12 @@ function serviceOf(home: string, { temporal, pids, state }: Status): Service {
     temporal,
     pids,
     ready: state === "ready",
-    async provideVariables(run, variables): Promise<void> {
-      await callSupervisor(home, { type: "variables", run, variables }).catch((error: unknown) => {
-        throw new Error(`Could not reach the service of ${home}: ${messageOf(error)}`);
-      });
+    async provideVariables(run, variables, { replace } = { replace: true }): Promise<void> {
+      await callSupervisor(home, { type: "variables", run, variables, replace }).catch(
+        (error: unknown) => {
+          throw new Error(`Could not reach the service of ${home}: ${messageOf(error)}`);
+        },
+      );
     },
   };
 }

@@ -51,7 +51,12 @@ export type Endpoint = z.infer<typeof endpointSchema>;
 
 export const controlRequestSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("status"), persist: z.boolean() }),
-  z.object({ type: z.literal("variables"), run: z.string(), variables: variablesSchema }),
+  z.object({
+    type: z.literal("variables"),
+    run: z.string(),
+    variables: variablesSchema,
+    replace: z.boolean(),
+  }),
   z.object({ type: z.literal("stop") }),
 ]);
 export type ControlRequest = z.infer<typeof controlRequestSchema>;

@@ -96,7 +96,7 @@ class Supervisor {
         this.persistent ||= request.persist;
         return this.status();
       case "variables":
-        await this.worker.provide(request.run, request.variables);
+        await this.worker.provide(request.run, request.variables, request.replace);
         return {};
       case "stop":
         this.stop("a client asked");

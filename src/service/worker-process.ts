@@ -70,8 +70,9 @@ export class WorkerProcess implements Program {
   }
 
   /** Adds to the run's variables, and returns once no worker can run without them. */
-  async provide(run: string, added: Record<string, string>): Promise<void> {
-    const variables = { ...this.variables.get(run), ...added };
+  async provide(run: string, added: Record<string, string>, replace: boolean): Promise<void> {
+    const held = this.variables.get(run);
+    const variables = replace ? { ...held, ...added } : { ...added, ...held };
     this.variables.set(run, variables);
     if (this.started === undefined) return;
     send(this.started, { type: "variables", run, variables });

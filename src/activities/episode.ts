@@ -1,0 +1,79 @@
+import { playEpisode } from "../agent/episode.js";
+import { DivergedError } from "../agent/journal.js";
+import type { Outcome } from "../domain/comparison.js";
+import type { EpisodeKey, Grade } from "../domain/episode.js";
+import { messageOf } from "../domain/errors.js";
+import { TaskBench } from "../grading/task-bench.js";
+import { allowedVariables } from "../grading/variables.js";
+import { ModelError } from "../models/model.js";
+import { SandboxUnavailableError } from "../sandbox/sandbox.js";
+import { type Claim, SupersededError } from "../store/episodes.js";
+import { type Gate, PausedError, throughGate } from "./gate.js";
+import type { RunContext } from "./run-context.js";
+
+const FAILURES_BEFORE_ERROR = 3;
+
+/** Runs an episode to its outcome, or goes on with it. An episode that has one costs nothing. */
+export async function runEpisode(
+  run: RunContext,
+  key: EpisodeKey,
+  signal: AbortSignal,
+): Promise<Outcome | "paused"> {
+  const { identity, seedKey } = run.identify("executor", key);
+  const finished = (await run.store.episodes.find(identity.id))?.grade;
+  if (finished) return finished.outcome;
+
+  return throughGate(run, identity, signal, async (gate, claim) => {
+    while (!claim.episode.grade) {
+      try {
+        await claim.finish(await play(run, gate, claim, seedKey, signal));
+      } catch (error) {
+        signal.throwIfAborted();
+        await recover(error, gate, claim);
+      }
+    }
+    return claim.episode.grade.outcome;
+  });
+}
+
+async function play(
+  run: RunContext,
+  gate: Gate,
+  claim: Claim,
+  seedKey: string,
+  signal: AbortSignal,
+): Promise<Grade> {
+  const { store } = run;
+  const { executor, sandbox } = run.spec.config;
+  const task = run.tasks[claim.episode.task];
+  if (!task) throw new Error(`Run ${run.id} has no task ${claim.episode.task}.`);
+  const bench = new TaskBench(await store.content.getTask(task.hash), {
+    provider: await run.sandboxes(),
+    settings: sandbox,
+    allowedVariables: allowedVariables(sandbox.allowEnv, run.variables ?? {}),
+    signal,
+  });
+  const { maxTurns, timeoutSeconds } = executor;
+  return playEpisode({
+    ...{ store, claim, bench, seedKey },
+    plan: task.grading,
+    harness: await run.harness(claim.episode.harness),
+    model: gate.paidModel("executor", executor),
+    limits: { maxTurns, timeoutSeconds, commandTimeoutSeconds: sandbox.commandTimeoutSeconds },
+  });
+}
+
+/** A broken system is not a failed task: wait for it, try again, and in the end say `error`. */
+async function recover(error: unknown, gate: Gate, claim: Claim): Promise<void> {
+  if (error instanceof PausedError || error instanceof SupersededError) throw error;
+  if (error instanceof DivergedError) return claim.restart(error.message);
+  if (error instanceof SandboxUnavailableError)
+    return gate.waitFor(`the sandbox: ${error.message}`);
+
+  await claim.countFailure();
+  // The model layer has already retried whatever can be retried.
+  if (error instanceof ModelError || claim.episode.failures >= FAILURES_BEFORE_ERROR) {
+    const reason = messageOf(error);
+    await claim.finish({ outcome: "error", reason, passedTests: [], failedTests: [], log: "" });
+  }
+}

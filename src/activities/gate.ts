@@ -1,0 +1,132 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { PaidModel } from "../agent/effects.js";
+import type { Purpose } from "../domain/episode.js";
+import type { ModelSettings } from "../domain/model-settings.js";
+import { isFinalTest } from "../domain/purpose.js";
+import type { Pause } from "../domain/run.js";
+import { ModelError } from "../models/model.js";
+import { completeWithRetries } from "../models/retry.js";
+import { describeBudget, exhaustedBudget, type Reserve, reserveFor } from "../search/budget.js";
+import type { Claim, EpisodeIdentity } from "../store/episodes.js";
+import type { Role } from "../store/ledger.js";
+import type { RunState } from "../store/runs.js";
+import { WAIT_RENEWAL_MS } from "../store/waits.js";
+import type { RunContext } from "./run-context.js";
+
+const RECHECK_MS = 500;
+
+/** Unwinds an episode when its run is paused. The activity then returns `paused`. */
+export class PausedError extends Error {
+  override readonly name = "PausedError";
+}
+
+/** Stands between one episode and everything that costs money. */
+export class Gate {
+  private wait: { since: number; renewal: NodeJS.Timeout } | undefined;
+
+  constructor(
+    private readonly run: RunContext,
+    private readonly identity: EpisodeIdentity,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Throws `PausedError` if the run is paused, and pauses it if it has reached a budget. */
+  async pass(): Promise<RunState> {
+    this.signal.throwIfAborted();
+    const state = await this.run.store.runs.state(this.run.id);
+    if (state.pause || state.concluded) throw new PausedError();
+    const exhausted = exhaustedBudget(state.budget, state.spent, this.reserve(state));
+    if (exhausted) await this.pause("budget", exhausted);
+    return state;
+  }
+
+  async claim(): Promise<Claim> {
+    while (!this.run.variables) {
+      const names = this.run.spec.variables.join(", ");
+      await this.waitFor(
+        `${names}, which Pawl never stores: run \`pawl up\` in a shell that has it`,
+      );
+    }
+    await this.reportWait(null);
+    const state = await this.pass();
+    const reserve = this.reserve(state);
+    const limit = (state.budget.episodes ?? Infinity) - reserve.episodes;
+    const claim = await this.run.store.episodes.claim(this.identity, limit);
+    if (claim) return claim;
+    const { spent } = await this.run.store.runs.state(this.run.id);
+    return this.pause("budget", describeBudget("episodes", state.budget, spent, reserve));
+  }
+
+  paidModel(role: Role, settings: ModelSettings): PaidModel {
+    const { run, signal } = this;
+    return async (request) =>
+      completeWithRetries(await run.model(settings), request, {
+        signal,
+        beforeAttempt: async () => void (await this.pass()),
+        onWait: (reason) => this.reportWait(reason && `the ${role}'s model: ${reason}`),
+        onProbe: (charge) => run.store.runs.charge(run.id, role, charge),
+      }).catch((error: unknown) => {
+        if (!(error instanceof ModelError && error.kind === "configuration")) throw error;
+        return this.pause("configuration", `the ${role}'s model: ${error.message}`);
+      });
+  }
+
+  /** Waits a moment for something outside the run, and lets `status` say so. */
+  async waitFor(reason: string): Promise<void> {
+    await this.reportWait(reason);
+    await sleep(RECHECK_MS, undefined, { signal: this.signal });
+    await this.pass();
+  }
+
+  async reportWait(reason: string | null): Promise<void> {
+    const { waits } = this.run.store;
+    const previous = this.wait;
+    clearInterval(previous?.renewal);
+    this.wait = undefined;
+    if (reason === null) return previous && waits.end(this.run.id, this.identity.id);
+
+    const since = previous?.since ?? Date.now();
+    const renew = (): Promise<void> =>
+      waits.renew(this.run.id, this.identity.id, { reason, since });
+    // A renewal that fails only lets the notice lapse.
+    this.wait = { since, renewal: setInterval(() => renew().catch(() => {}), WAIT_RENEWAL_MS) };
+    await renew();
+  }
+
+  private async pause(by: Pause["by"], reason: string): Promise<never> {
+    await this.run.store.runs.pause(this.run.id, by, reason);
+    throw new PausedError();
+  }
+
+  private reserve({ spent, ledger }: RunState): Reserve {
+    const executor = ledger.find(({ role }) => role === "executor");
+    return reserveFor(reservedFrom(this.run, this.identity.purpose), spent, {
+      tokens: executor ? executor.inputTokens + executor.outputTokens : 0,
+      usd: executor?.usd ?? 0,
+    });
+  }
+}
+
+function reservedFrom(run: RunContext, purpose: Purpose): number {
+  return isFinalTest(purpose) ? 0 : run.spec.reservedEpisodes;
+}
+
+/** Does paid work in one of the run's slots. A pause ends it with `paused`, and is no failure. */
+export function throughGate<T>(
+  run: RunContext,
+  identity: EpisodeIdentity,
+  signal: AbortSignal,
+  work: (gate: Gate, claim: Claim) => Promise<T>,
+): Promise<T | "paused"> {
+  return run.withSlot(async () => {
+    const gate = new Gate(run, identity, signal);
+    try {
+      return await work(gate, await gate.claim());
+    } catch (error) {
+      if (error instanceof PausedError) return "paused";
+      throw error;
+    } finally {
+      await gate.reportWait(null);
+    }
+  });
+}

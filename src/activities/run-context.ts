@@ -1,0 +1,125 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import type { EpisodeKey } from "../domain/episode.js";
+import { hashValue } from "../domain/hash.js";
+import type { ModelSettings } from "../domain/model-settings.js";
+import type { RunSpec, RunTask } from "../domain/run.js";
+import { type Harness, loadHarness } from "../harness/load.js";
+import { keyVariable } from "../models/keys.js";
+import type { Model } from "../models/model.js";
+import { createModel } from "../models/providers.js";
+import { createSandboxProvider } from "../sandbox/providers.js";
+import type { SandboxProvider } from "../sandbox/sandbox.js";
+import type { EpisodeIdentity } from "../store/episodes.js";
+import type { Role } from "../store/ledger.js";
+import type { Store } from "../store/store.js";
+
+const ID_LENGTH = 16;
+const CACHED_ITEMS = 64;
+
+export type Dependencies = {
+  home: string;
+  store: Store;
+  /** A run's keys and allowed variables, which live only in memory. */
+  variablesFor(run: string): Readonly<Record<string, string>> | undefined;
+};
+
+/** What a worker keeps in memory about one run. All of it can be made again from the store. */
+export class RunContext {
+  /** Holds the run's `concurrency` across its parallel workflows. */
+  readonly withSlot: LimitFunction;
+  private readonly cache = new Map<string, Promise<unknown>>();
+
+  private constructor(
+    readonly id: string,
+    readonly spec: RunSpec,
+    readonly tasks: readonly RunTask[],
+    private readonly dependencies: Dependencies,
+  ) {
+    this.withSlot = pLimit(spec.config.concurrency);
+  }
+
+  static async load(id: string, dependencies: Dependencies): Promise<RunContext> {
+    const { runs } = dependencies.store;
+    return new RunContext(id, await runs.spec(id), await runs.tasks(id), dependencies);
+  }
+
+  get store(): Store {
+    return this.dependencies.store;
+  }
+
+  /** Nothing, if the run needs variables that no client has handed over since the service began. */
+  get variables(): Readonly<Record<string, string>> | undefined {
+    return this.spec.variables.length === 0 ? {} : this.dependencies.variablesFor(this.id);
+  }
+
+  /** `seedKey` leaves out the run's name, so that two runs with one seed draw the same samples. */
+  identify(role: Role, key: EpisodeKey): { identity: EpisodeIdentity; seedKey: string } {
+    const { config, sandbox } = this.spec;
+    const { purpose, harness, task, repeat } = key;
+    const taskHash = this.tasks[task]?.hash ?? null;
+    const seedKey = hashValue([
+      config.seed,
+      purpose,
+      harness,
+      taskHash,
+      config[role]?.model,
+      repeat,
+    ]);
+    const id = hashValue([this.id, seedKey, config[role], sandbox, config.sandbox]).slice(
+      0,
+      ID_LENGTH,
+    );
+    return { identity: { id, run: this.id, role, purpose, harness, task, repeat }, seedKey };
+  }
+
+  harness(hash: string): Promise<Harness> {
+    return this.cached(hash, async () => loadHarness(await this.store.content.getHarness(hash)));
+  }
+
+  model(settings: ModelSettings): Promise<Model> {
+    const key = this.variables?.[keyVariable(settings) ?? ""];
+    return this.cached(JSON.stringify([settings, key]), async () => createModel(settings, key));
+  }
+
+  sandboxes(): Promise<SandboxProvider> {
+    const { sandbox: kind, config, hidden } = this.spec;
+    const { home } = this.dependencies;
+    return this.cached("sandboxes", async () => {
+      const provider = await createSandboxProvider({
+        kind,
+        settings: config.sandbox,
+        home,
+        hidden,
+      });
+      await provider.reap();
+      return provider;
+    });
+  }
+
+  private cached<T>(key: string, make: () => Promise<T>): Promise<T> {
+    const made = (this.cache.get(key) as Promise<T> | undefined) ?? make();
+    // A map keeps its order of insertion, so its first key is the one that was used longest ago.
+    this.cache.delete(key);
+    this.cache.set(key, made);
+    if (this.cache.size > CACHED_ITEMS) this.cache.delete(this.cache.keys().next().value ?? "");
+    made.catch(() => this.cache.delete(key));
+    return made;
+  }
+}
+
+export class RunContexts {
+  private readonly contexts = new Map<string, Promise<RunContext>>();
+
+  constructor(private readonly dependencies: Dependencies) {}
+
+  get(run: string): Promise<RunContext> {
+    const context = this.contexts.get(run) ?? RunContext.load(run, this.dependencies);
+    this.contexts.set(run, context);
+    context.catch(() => this.forget(run));
+    return context;
+  }
+
+  forget(run: string): void {
+    this.contexts.delete(run);
+  }
+}

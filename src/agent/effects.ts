@@ -1,0 +1,101 @@
+import { seedFrom } from "../domain/hash.js";
+import type { EntryOf } from "../domain/journal.js";
+import type { Message, Reply, ToolSpec } from "../domain/messages.js";
+import { type Completion, ModelError, type ModelRequest } from "../models/model.js";
+import type { Sandbox } from "../sandbox/sandbox.js";
+import { DivergedError, type Journal } from "./journal.js";
+
+const NO_USAGE = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+
+/** Makes one paid call, waiting through outages. It throws to pause the episode. */
+export type PaidModel = (request: ModelRequest) => Promise<Completion & { durationMs: number }>;
+
+export type EffectsOptions = {
+  journal: Journal;
+  model: PaidModel;
+  /** Absent for a role that has no shell. */
+  shell?: { sandbox: Sandbox; commandTimeoutSeconds: number };
+  /** Names the episode apart from its run, so that equal runs draw equal seeds. */
+  seedKey: string;
+  timeoutSeconds: number;
+};
+
+/** The agent's only ways to touch the world. Each goes through the journal. */
+export class Effects {
+  readonly journal: Journal;
+  private modelCalls = 0;
+  private busyMs = 0;
+
+  constructor(private readonly options: EffectsOptions) {
+    this.journal = options.journal;
+  }
+
+  /** Made of recorded durations, so that pauses, outages and restarts take nothing from it. */
+  get secondsLeft(): number {
+    return this.options.timeoutSeconds - this.busyMs / 1000;
+  }
+
+  seed(...parts: readonly (string | number)[]): number {
+    return seedFrom(this.options.seedKey, ...parts);
+  }
+
+  /** Null means that the messages do not fit the model's context. */
+  async askModel(
+    messages: readonly Message[],
+    tools: readonly ToolSpec[],
+    prompt?: string,
+  ): Promise<Reply | null> {
+    this.modelCalls += 1;
+    const entry =
+      this.journal.replay("model", (recorded) => recorded.prompt === prompt) ??
+      (await this.buyReply({ messages, tools, seed: this.seed(this.modelCalls) }, prompt));
+    this.busyMs += entry.durationMs;
+    return entry.reply;
+  }
+
+  async runCommand(command: string): Promise<EntryOf<"command">> {
+    const entry =
+      this.journal.replay("command", (recorded) => recorded.command === command) ??
+      this.journal.add(await this.execute(command));
+    this.busyMs += entry.durationMs;
+    return entry;
+  }
+
+  private async buyReply(request: ModelRequest, prompt?: string): Promise<EntryOf<"model">> {
+    const common = { kind: "model", prompt, seed: request.seed } as const;
+    const completion = await this.options.model(request).catch((error: unknown) => {
+      if (error instanceof ModelError && error.kind === "overflow") return undefined;
+      throw error;
+    });
+    if (!completion) {
+      return this.journal.add({ ...common, reply: null, usage: NO_USAGE, durationMs: 0 });
+    }
+    const { reply, usage, usd, durationMs } = completion;
+    const entry = this.journal.add({ ...common, reply, usage, durationMs });
+    await this.journal.store({ usage, usd });
+    return entry;
+  }
+
+  private async execute(command: string): Promise<EntryOf<"command">> {
+    if (!this.options.shell) throw new Error("This role has no shell.");
+    const { sandbox, commandTimeoutSeconds } = this.options.shell;
+    const timeoutSeconds = Math.min(commandTimeoutSeconds, Math.max(1, this.secondsLeft));
+    const started = performance.now();
+    const result = await sandbox.run(command, timeoutSeconds);
+    const durationMs = Math.round(performance.now() - started);
+    return { kind: "command", command, timeoutSeconds, ...result, durationMs };
+  }
+}
+
+/** Brings a fresh sandbox to the state that the journal left it in. */
+export async function rebuildSandbox(journal: Journal, sandbox: Sandbox): Promise<void> {
+  const commands = journal.entries.filter((entry) => entry.kind === "command");
+  for (const [index, recorded] of commands.entries()) {
+    const { exitCode } = await sandbox.run(recorded.command, recorded.timeoutSeconds);
+    if (exitCode !== recorded.exitCode) {
+      throw new DivergedError(
+        `command ${index + 1} ended with status ${exitCode} when it was run again, not ${recorded.exitCode}`,
+      );
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import type { Grade, GradingPlan, Work } from "../domain/episode.js";
+import { changesSince, manifestSchema } from "../grading/changes.js";
+import { gradeChanges, type Rubric, settle } from "../grading/grade.js";
+import type { TaskBench } from "../grading/task-bench.js";
+import type { Harness } from "../harness/load.js";
+import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
+import type { Claim } from "../store/episodes.js";
+import type { Store } from "../store/store.js";
+import { Effects, type PaidModel, rebuildSandbox } from "./effects.js";
+import { executorRole } from "./executor.js";
+import { SKILLS_DIRECTORY, skillResources } from "./harness-tools.js";
+import { Journal } from "./journal.js";
+import { type AgentResult, runAgent } from "./loop.js";
+
+export type EpisodeSetup = {
+  store: Store;
+  claim: Claim;
+  bench: TaskBench;
+  plan: GradingPlan;
+  harness: Harness;
+  model: PaidModel;
+  seedKey: string;
+  limits: { maxTurns: number; timeoutSeconds: number; commandTimeoutSeconds: number };
+};
+
+/** Takes an executor's episode from wherever its record ends to a grade. */
+export async function playEpisode(setup: EpisodeSetup): Promise<Grade> {
+  const { store, claim, bench, plan } = setup;
+  const rubric = { ...plan, manifest: await store.content.getJson(plan.manifest, manifestSchema) };
+  if (!claim.episode.work?.changes) {
+    const graded = await doTheWork(setup, rubric);
+    if (graded) return graded;
+  }
+  const { written = "", deleted = [] } = claim.episode.work?.changes ?? {};
+  return gradeChanges(bench, rubric, { written: await store.content.getTree(written), deleted });
+}
+
+/** Stores the agent's changes. Returns a grade only if the episode needs no fresh sandbox for it. */
+async function doTheWork(setup: EpisodeSetup, rubric: Rubric): Promise<Grade | undefined> {
+  const { store, claim, bench, harness } = setup;
+  const gradedInPlace = rubric.mode === "in-place";
+  const resources = skillResources(harness);
+  const uploads = resources.length > 0 ? { [SKILLS_DIRECTORY]: resources } : undefined;
+
+  return bench.inWorkspace({ gradedInPlace, uploads }, async ({ sandbox, verifyInPlace }) => {
+    const work: Work = await act(setup, sandbox);
+    if (work.ending === "harness-failed" || gradedInPlace) {
+      await claim.saveWork(work);
+      if (work.problem) return failed(work.problem);
+      return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
+    }
+    try {
+      const files = await sandbox.download(sandbox.workdir);
+      const { written, deleted } = changesSince(rubric.manifest, files, sandbox.workdir);
+      const changes = { written: await store.content.putTree(written), deleted };
+      await claim.saveWork({ ...work, changes });
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof TooLargeError)) throw error;
+      await claim.saveWork(work);
+      return failed(`the agent's files are too large to grade: ${error.message}`);
+    }
+  });
+}
+
+async function act(setup: EpisodeSetup, sandbox: Sandbox): Promise<AgentResult> {
+  const { store, claim, bench, harness, model, seedKey, limits } = setup;
+  const journal = new Journal(await store.episodes.journal(claim.episode), claim);
+  await rebuildSandbox(journal, sandbox);
+  const effects = new Effects({
+    ...{ journal, model, seedKey },
+    shell: { sandbox, commandTimeoutSeconds: limits.commandTimeoutSeconds },
+    timeoutSeconds: Math.min(limits.timeoutSeconds, bench.task.agent.timeoutSeconds ?? Infinity),
+  });
+  return runAgent(executorRole(bench.task.instruction, limits.maxTurns, effects), harness, effects);
+}
+
+function failed(reason: string): Grade {
+  return { outcome: "fail", reason, passedTests: [], failedTests: [], log: "" };
+}

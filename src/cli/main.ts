@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { InputError } from "../client/index.js";
+import { EXIT } from "./context.js";
+import { addRunCommands } from "./run-commands.js";
+import { addSetupCommands } from "./setup-commands.js";
+import { addStartCommands } from "./start-commands.js";
+import { Terminal } from "./terminal.js";
+
+const { version, description } = createRequire(import.meta.url)("pawl/package.json");
+
+// A reader such as `head` may close the pipe before all is written.
+process.stdout.on("error", () => process.exit());
+
+const program = new Command("pawl")
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: () => {} });
+addStartCommands(program);
+addRunCommands(program);
+addSetupCommands(program);
+
+await program.parseAsync().catch((error: unknown) => {
+  const usage = error instanceof CommanderError;
+  if (usage && error.exitCode === 0) return;
+  process.exitCode = usage || error instanceof InputError ? EXIT.badInput : EXIT.failed;
+
+  const text = error instanceof Error ? error.message.replace(/^error: /, "") : String(error);
+  const message = usage && error.code === "commander.help" ? "name a command" : text;
+  const terminal = new Terminal(process.argv.includes("--json"));
+  terminal.notice(`pawl: ${message}`);
+  if (terminal.json) terminal.result({ error: message }, "");
+});

@@ -1,0 +1,202 @@
+import type {
+  Comparison,
+  EpisodeSummary,
+  Estimate,
+  HarnessReport,
+  Round,
+  RunStatus,
+  Spend,
+} from "../client/index.js";
+import {
+  count,
+  dollars,
+  lines,
+  percent,
+  plural,
+  points,
+  shortHash,
+  since,
+  someOf,
+  table,
+} from "./format.js";
+
+export function renderEstimate(estimate: Estimate): string {
+  const { run, episodes, reservedEpisodes, executorTokens, executorUsd, maxOptimizerCalls } =
+    estimate;
+  const tasks = Object.entries(estimate.tasks)
+    .filter(([, size]) => size > 0)
+    .map(([split, size]) => (split === "all" ? count(size) : `${count(size)} ${split}`));
+  const reserved =
+    reservedEpisodes > 0 ? `, ${count(reservedEpisodes)} of them for the final test` : "";
+  const optimizer = maxOptimizerCalls > 0 ? ` and ${count(maxOptimizerCalls)} optimizer calls` : "";
+  const cost = executorUsd === undefined ? "" : ` (${dollars(executorUsd)})`;
+  return lines(
+    `Starting ${run} in ${estimate.sandbox}. Tasks: ${tasks.join(", ")}.`,
+    `Estimate: ${plural(episodes, "episode")}${reserved}; at most ${count(estimate.maxExecutorCalls)} executor turns${optimizer}.`,
+    executorTokens !== undefined &&
+      `Going by this model's last run, that is about ${count(executorTokens)} executor tokens${cost}.`,
+  );
+}
+
+function renderSpend({ episodes, modelCalls, tokens, usd }: Spend): string {
+  return [
+    plural(episodes, "episode"),
+    plural(modelCalls, "model call"),
+    plural(tokens, "token"),
+    dollars(usd),
+  ].join(", ");
+}
+
+export function renderStage(status: RunStatus): string {
+  const { kind, round, rounds, phase, pause, waitingFor } = status;
+  if (pause) return `paused ${since(pause.since)}: ${pause.reason}`;
+  if (waitingFor)
+    return `waiting ${waitingFor.since ? `${since(waitingFor.since)} ` : ""}for ${waitingFor.reason}`;
+  if (status.state !== "running") return status.state;
+  const inRound = kind === "evolution" && phase !== "selecting" && phase !== "testing";
+  return inRound ? `round ${round} of ${rounds}, ${phase}` : phase;
+}
+
+export function renderProgress(status: RunStatus): string {
+  const { pass, fail, error } = status.outcomes;
+  const errors = error > 0 ? `, ${plural(error, "error")}` : "";
+  const done = `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
+  const { tokens, usd } = status.spent;
+  return `${status.id}: ${renderStage(status)} | ${done} | ${plural(tokens, "token")}${usd === null ? "" : `, ${dollars(usd)}`}`;
+}
+
+export function renderStatus(status: RunStatus): string {
+  const { id, spent, history, rejected, note, error, pause } = status;
+  const budget = Object.entries(status.budget).map(
+    ([unit, limit]) => `${count(limit ?? 0)} ${unit}`,
+  );
+  return [
+    lines(`${id}: ${renderStage(status)}`, error, ...history.map(renderRound)),
+    renderResult(status),
+    lines(
+      `Spent: ${renderSpend(spent)}.`,
+      !status.result && budget.length > 0 && `Budget: ${budget.join(", ")}.`,
+      rejected.length > 0 && `Not admitted: ${someOf(rejected.map((task) => task.id))}.`,
+      pause && `Go on with: pawl resume ${id}${resumeHint(status)}`,
+      status.kind === "evolution" &&
+        status.result &&
+        `Write the harness out with: pawl export ${id} --to DIR`,
+      note,
+    ),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function resumeHint({ pause, kind, phase, budget }: RunStatus): string {
+  if (pause?.by !== "budget") return "";
+  const unit = Object.keys(budget).find((name) => pause.reason.includes(`${name} budget`));
+  const canFinish = kind === "evolution" && phase !== "testing";
+  return ` --${unit} MORE${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
+}
+
+function renderRound({ round, validation, discarded, candidates, winner }: Round): string {
+  if (!validation) {
+    const failures = candidates.flatMap(({ number, failure }) =>
+      failure ? `    candidate ${number}: ${failure}` : [],
+    );
+    return lines(`  Round ${round}: ${discarded}`, ...failures);
+  }
+  const { passed, total, errors, label } = validation;
+  const summary = candidates.find(({ number }) => number === winner)?.proposal?.summary;
+  const edit = summary ? `: ${summary.replace(/\s+/g, " ").slice(0, 160)}` : "";
+  return `  Round ${round}: validation ${passed}/${total}${errors > 0 ? `, ${plural(errors, "error")}` : ""} (${label})${edit}`;
+}
+
+function renderResult(status: RunStatus): string | undefined {
+  if (!status.result) return undefined;
+  if (status.kind === "compare") {
+    return lines(
+      renderComparison("Comparison", status.result),
+      ...renderReports(status.result.reports),
+    );
+  }
+  if (status.kind === "eval") {
+    const { episodes, score, errors, reports } = status.result;
+    const unscored = errors > 0 ? `; ${count(errors)} had none` : "";
+    return lines(
+      renderEpisodes(episodes),
+      "",
+      `Passed ${percent(score)} of the ${plural(episodes.length - errors, "episode")} with a verdict${unscored}.`,
+      ...renderReports(reports),
+    );
+  }
+  const { harness, selectedRound, stopReason, diff, test, ood, earlierTestUses, reports } =
+    status.result;
+  return lines(
+    `Selected round ${selectedRound}, harness ${shortHash(harness)}; ${stopReason}.`,
+    "",
+    diff || "The harness is unchanged.\n",
+    renderComparison("Test", test),
+    ood && renderComparison("Out of distribution", ood),
+    earlierTestUses > 0 &&
+      `These test tasks were also used by ${plural(earlierTestUses, "other run")}. The best of several runs looks better than it is.`,
+    ...renderReports(reports),
+  );
+}
+
+function renderComparison(title: string, comparison: Comparison): string {
+  const { baseline, candidate, difference, interval, verdict, caveat, errors, tasks } = comparison;
+  const listed = (["fixed", "broken", "unstable"] as const).map(
+    (kind) =>
+      comparison[kind].length > 0 &&
+      `  ${kind} (${comparison[kind].length}): ${someOf(comparison[kind])}`,
+  );
+  return lines(
+    `${title} on ${plural(tasks, "task")}: ${percent(baseline)} -> ${percent(candidate)}, ${points(difference)} points (95% interval ${points(interval[0])} to ${points(interval[1])})`,
+    `Verdict: ${verdict}${caveat ? ` (${caveat})` : ""}`,
+    errors > 0 && `  ${plural(errors, "episode")} had no verdict`,
+    ...listed,
+  );
+}
+
+function renderReports(reports: readonly HarnessReport[]): string[] {
+  return reports.map(
+    ({ harness, characters, tokensPerEpisode, use, episodes, episodesWithHarnessErrors }) =>
+      lines(
+        `Harness ${shortHash(harness)}: ${plural(characters, "character")}, ${plural(tokensPerEpisode, "token")} an episode`,
+        ...Object.entries(use).map(([part, used]) =>
+          used > 0 ? `  ${part}: used in ${used} of ${episodes} episodes` : `  ${part}: NEVER USED`,
+        ),
+        episodesWithHarnessErrors > 0 &&
+          `  its code failed in ${episodesWithHarnessErrors} of ${episodes} episodes`,
+      ),
+  );
+}
+
+export function renderEpisodes(episodes: readonly EpisodeSummary[]): string {
+  const rows = episodes.map(({ id, purpose, task, outcome, reason, gradedInPlace, restarts }) => {
+    const notes = [
+      reason,
+      gradedInPlace && "graded in place",
+      restarts > 0 && plural(restarts, "restart"),
+    ];
+    return [id, purpose, task, outcome, notes.filter(Boolean).join("; ").replace(/\s+/g, " ")];
+  });
+  return table([["EPISODE", "PURPOSE", "TASK", "OUTCOME", ""], ...rows]);
+}
+
+export function renderList(runs: readonly RunStatus[]): string {
+  if (runs.length === 0) return "No runs yet. `pawl demo` makes one.";
+  const rows = runs.map((run) => [
+    run.id,
+    run.kind,
+    run.state,
+    count(run.spent.episodes),
+    headline(run),
+    run.models.executor,
+  ]);
+  return table([["ID", "KIND", "STATE", "EPISODES", "RESULT", "EXECUTOR"], ...rows]);
+}
+
+function headline(status: RunStatus): string {
+  if (!status.result) return "";
+  if (status.kind === "eval") return percent(status.result.score);
+  const { difference, verdict } = status.kind === "compare" ? status.result : status.result.test;
+  return `${points(difference)} ${verdict}`;
+}

@@ -1,0 +1,96 @@
+import type { Command } from "commander";
+import type { Budget, ExportOptions, ResumeRequest, RunStatus } from "../client/index.js";
+import { act, type Context, toNumber } from "./context.js";
+import { follow } from "./follow.js";
+import { lines, plural, shortHash, table } from "./format.js";
+import { renderEpisodes, renderList, renderStatus } from "./render.js";
+
+function showStatus({ terminal }: Context, status: RunStatus): void {
+  terminal.result(status, renderStatus(status));
+}
+
+/** The commands that read or steer a run that exists. */
+export function addRunCommands(program: Command): void {
+  act(program.command("status <id>").description("show a run"), async (context, id: string) =>
+    showStatus(context, await context.pawl.status(id)),
+  );
+
+  act(
+    program.command("wait <id>").description("follow a run until it ends"),
+    (context, id: string) =>
+      follow(context, { id, wait: (options) => context.pawl.wait(id, options) }),
+  );
+
+  act(program.command("list").description("list this home's runs"), async ({ pawl, terminal }) => {
+    const runs = await pawl.list();
+    terminal.result({ runs }, renderList(runs));
+  });
+
+  act(
+    program.command("pause <id>").description("stop a run's spending"),
+    async (context, id: string) => showStatus(context, await context.pawl.pause(id)),
+  );
+
+  act(
+    program
+      .command("resume <id>")
+      .description("let a run go on, perhaps with a new budget or more rounds")
+      .option("--episodes <n>", "the new total of episodes", toNumber)
+      .option("--tokens <n>", "the new total of tokens", toNumber)
+      .option("--usd <n>", "the new total in US dollars", toNumber)
+      .option("--hours <n>", "the new total of hours", toNumber)
+      .option("--rounds <n>", "the new number of rounds", toNumber)
+      .option("--finish", "end the search, and test the best harness so far"),
+    async (context, id: string, flags: Budget & ResumeRequest) => {
+      const { episodes, tokens, usd, hours, rounds, finish } = flags;
+      const budget = { episodes, tokens, usd, hours };
+      showStatus(context, await context.pawl.resume(id, { budget, rounds, finish }));
+    },
+  );
+
+  act(
+    program.command("cancel <id>").description("end a run for good"),
+    async (context, id: string) => showStatus(context, await context.pawl.cancel(id)),
+  );
+
+  act(
+    program
+      .command("export <id>")
+      .description("write a run's best harness so far")
+      .requiredOption("--to <dir>", "the folder to write")
+      .option("--round <n>", "the harness kept in this round instead", toNumber)
+      .option("--force", "replace a harness of which the run has no copy"),
+    async ({ pawl, terminal }, id: string, flags: ExportOptions & { to: string }) => {
+      const exported = await pawl.export(id, flags.to, flags);
+      const { harness, files, to } = exported;
+      terminal.result(
+        exported,
+        `Wrote harness ${shortHash(harness)} (${plural(files.length, "file")}) to ${to}.`,
+      );
+    },
+  );
+
+  act(
+    program.command("episodes <id>").description("list a run's episodes"),
+    async ({ pawl, terminal }, id: string) => {
+      const list = await pawl.episodes(id);
+      const candidates = list.candidates.map((candidate) => [candidate.id, candidate.purpose]);
+      terminal.result(
+        list,
+        lines(renderEpisodes(list.episodes), candidates.length > 0 && table(candidates)),
+      );
+    },
+  );
+
+  act(
+    program.command("episode <episode>").description("show an episode step by step"),
+    async ({ pawl, terminal }, id: string) => {
+      const episode = await pawl.episode(id);
+      const { run, purpose, task, transcript, grade } = episode;
+      const outcome =
+        grade && lines(`## Outcome: ${grade.outcome}`, grade.reason, grade.log.trimEnd());
+      const title = `# ${[run, purpose, task].filter(Boolean).join(", ")}`;
+      terminal.result(episode, [title, transcript, outcome].filter(Boolean).join("\n\n"));
+    },
+  );
+}

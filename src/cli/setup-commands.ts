@@ -1,0 +1,88 @@
+import type { Command } from "commander";
+import type { InitOptions, ServiceInfo } from "../client/index.js";
+import { act, configIfAny, configOption, EXIT, toNumber } from "./context.js";
+import { lines, someOf } from "./format.js";
+
+type Flags = { config?: string };
+
+/** The commands that prepare and check a machine or a project. */
+export function addSetupCommands(program: Command): void {
+  act(
+    program
+      .command("init")
+      .description("write a configuration, a harness and an example task")
+      .addOption(configOption())
+      .option("--model <provider/name>", "the model for both roles")
+      .option("--base-url <url>", "its server")
+      .option("--tasks <path>", "tasks that you already have"),
+    async ({ pawl, terminal }, flags: Flags & InitOptions) => {
+      const result = await pawl.init(flags.config, flags);
+      const next = "Check the models in the configuration, then run `pawl doctor` and `pawl eval`.";
+      terminal.result(result, lines(...result.created.map((path) => `Created ${path}`), next));
+    },
+  );
+
+  act(
+    program
+      .command("doctor")
+      .description("check the machine, the configuration and the models")
+      .addOption(configOption())
+      .option("--context <tokens>", "the prompt size to try (default: 8000)", toNumber),
+    async ({ pawl, terminal }, flags: Flags & { context?: number }) => {
+      const diagnosis = await pawl.doctor(configIfAny(flags.config), {
+        contextTokens: flags.context,
+      });
+      const report = diagnosis.checks.map(
+        ({ name, ok, detail }) =>
+          `${ok ? "ok  " : "FAIL"}  ${name}: ${detail.replaceAll("\n", "\n        ")}`,
+      );
+      terminal.result(diagnosis, lines(...report));
+      if (!diagnosis.ok) process.exitCode = EXIT.failed;
+    },
+  );
+
+  act(
+    program
+      .command("tasks")
+      .description("work with tasks")
+      .command("check <path>")
+      .description("admit tasks: the reference solution must pass, and doing nothing must fail")
+      .addOption(configOption()),
+    async ({ pawl, terminal }, path: string, flags: Flags) => {
+      const check = await pawl.checkTasks(path, configIfAny(flags.config));
+      const { admitted, rejected, gradedInPlace } = check;
+      const report = lines(
+        ...rejected.map(({ id, reason }) => `rejected ${id}: ${reason}`),
+        gradedInPlace.length > 0 &&
+          `Graded in place, as they need live state: ${someOf(gradedInPlace)}`,
+        `${admitted.length} admitted, ${rejected.length} rejected.`,
+      );
+      terminal.result(check, report);
+      if (admitted.length === 0) process.exitCode = EXIT.failed;
+    },
+  );
+
+  act(
+    program
+      .command("up")
+      .description("start the local service; unfinished runs carry on")
+      .option("--foreground", "stay attached, and keep every process in this group"),
+    async ({ pawl, terminal }, flags: { foreground?: boolean }) => {
+      const announce = (service: ServiceInfo): void =>
+        terminal.result(
+          service,
+          `Pawl is up in ${service.home}, with Temporal at ${service.temporal.address}.`,
+        );
+      if (flags.foreground) await pawl.serve(announce);
+      else announce(await pawl.up());
+    },
+  );
+
+  act(
+    program.command("down").description("stop the local service; runs keep their place"),
+    async ({ pawl, terminal }) => {
+      const stopped = await pawl.down();
+      terminal.result({ stopped }, stopped ? "Pawl is down." : "Pawl was not up.");
+    },
+  );
+}

@@ -1,0 +1,74 @@
+import { type Command, Option } from "commander";
+import type { DemoOptions } from "../client/index.js";
+import { act, CONFIG_FILE, configOption, toNumber } from "./context.js";
+import { follow } from "./follow.js";
+
+type Flags = { config?: string; id?: string; detach?: boolean; repeats?: number; harness?: string };
+
+function longCommand(program: Command, usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option("--id <name>", "name the run")
+    .option("--detach", "return once it has started");
+}
+
+/** The commands that start a run. */
+export function addStartCommands(program: Command): void {
+  act(
+    longCommand(program, "demo", "evolve a harness on the bundled tasks")
+      .option("--model <provider/name>", "use a real model instead of the simulated ones")
+      .option("--optimizer-model <provider/name>", "another model of the same server, as optimizer")
+      .option("--base-url <url>", "the model's server")
+      .option("--api-key-env <name>", "the variable that holds its key")
+      .addOption(
+        new Option("--tool-calls <kind>", "how it calls tools").choices(["native", "text"]),
+      )
+      .addOption(
+        new Option("--sandbox <kind>", "where commands run").choices([
+          "auto",
+          "docker",
+          "bubblewrap",
+        ]),
+      )
+      .option("--rounds <n>", "rounds of evolution (default: 2)", toNumber)
+      .option("--seed <n>", "the seed (default: 42)", toNumber)
+      .option("--concurrency <n>", "episodes at once (default: 8)", toNumber),
+    async (context, flags: Flags & DemoOptions) =>
+      follow(context, await context.pawl.demo(flags), flags.detach),
+  );
+
+  act(
+    longCommand(program, "run", "evolve a harness").addOption(configOption()),
+    async (context, flags: Flags) =>
+      follow(context, await context.pawl.run(flags.config ?? CONFIG_FILE, flags), flags.detach),
+  );
+
+  act(
+    longCommand(program, "eval", "run one harness on all the tasks")
+      .addOption(configOption())
+      .option("--harness <dir>", "this harness, instead of the configured one")
+      .option("--repeats <n>", "episodes for each task (default: 1)", toNumber),
+    async (context, flags: Flags) =>
+      follow(context, await context.pawl.eval(flags.config ?? CONFIG_FILE, flags), flags.detach),
+  );
+
+  act(
+    longCommand(
+      program,
+      "compare <baseline> <candidate>",
+      "compare two harness folders or git refs",
+    )
+      .addOption(configOption())
+      .option("--repeats <n>", "episodes for each task and harness (default: 3)", toNumber),
+    async (context, baseline: string, candidate: string, flags: Flags) => {
+      const run = await context.pawl.compare(
+        flags.config ?? CONFIG_FILE,
+        baseline,
+        candidate,
+        flags,
+      );
+      await follow(context, run, flags.detach);
+    },
+  );
+}

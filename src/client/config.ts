@@ -1,0 +1,157 @@
+import { dirname, resolve } from "node:path";
+import { closest, distance } from "fastest-levenshtein";
+import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { z } from "zod";
+import { type Config, configSchema } from "../domain/config.js";
+import { InputError, messageOf } from "../domain/errors.js";
+import { readText } from "../system/text.js";
+
+const MAX_CONFIG_CHARACTERS = 1_000_000;
+
+type Path = readonly PropertyKey[];
+
+/** Settings and values that are part of Pawl's design, but of no release so far. */
+const NOT_BUILT: Record<string, (value: unknown) => boolean> = {
+  qa: () => true,
+  "optimizer.harness": () => true,
+  protocol: (value) => value === "adaptive",
+  host: (value) => ["ahe", "self-harness", "harnessx", "a-evolve"].includes(String(value)),
+  selfEvolution: (value) => value === true,
+  "executor.agent": (value) =>
+    typeof value === "object" || value === "claude-code" || value === "codex",
+};
+
+/** Reads `pawl.yaml`. Paths in the result are absolute. */
+export async function loadConfig(file: string): Promise<Config> {
+  const text = await readText(file);
+  if (text.length > MAX_CONFIG_CHARACTERS) {
+    throw new InputError(
+      `${file}: a configuration is at most ${MAX_CONFIG_CHARACTERS} characters.`,
+    );
+  }
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "silent" });
+  const at = (offset?: number): string =>
+    offset === undefined ? file : `${file}:${lineCounter.linePos(offset).line}`;
+  const [problem] = document.errors;
+  if (problem) throw new InputError(`${at(problem.pos[0])}: ${problem.message}`);
+
+  const locate = (path: Path): string => {
+    const parent = path.length > 1 ? document.getIn(path.slice(0, -1), true) : document.contents;
+    const keys = isMap(parent) ? parent.items.map(({ key }) => key).filter(isScalar) : [];
+    const offset = keys.find(({ value }) => value === path.at(-1))?.range?.[0];
+    return offset === undefined && path.length > 1 ? locate(path.slice(0, -1)) : at(offset);
+  };
+  let value: unknown;
+  try {
+    value = document.toJS();
+  } catch (error) {
+    throw new InputError(`${file}: ${messageOf(error)}`);
+  }
+  return parseConfig(value ?? {}, dirname(resolve(file)), locate);
+}
+
+/** Checks settings that a program supplies. Relative paths start from `directory`. */
+export function parseConfig(
+  value: unknown,
+  directory: string,
+  locate: (path: Path) => string = () => "configuration",
+): Config {
+  const parsed = configSchema.safeParse(value);
+  if (!parsed.success) {
+    const problems = parsed.error.issues.flatMap((issue) => explain(issue, [], value));
+    throw new InputError(problems.map(({ path, text }) => `${locate(path)}: ${text}`).join("\n"));
+  }
+  const config = parsed.data;
+  const contradiction = findContradiction(config);
+  if (contradiction) throw new InputError(`${locate(contradiction.path)}: ${contradiction.text}`);
+
+  const absolute = (path: string): string => resolve(directory, path);
+  const { tasks, harness, sandbox } = config;
+  return {
+    ...config,
+    tasks:
+      typeof tasks === "string"
+        ? absolute(tasks)
+        : {
+            train: absolute(tasks.train),
+            validation: absolute(tasks.validation),
+            test: absolute(tasks.test),
+            ood: tasks.ood && absolute(tasks.ood),
+          },
+    harness: harness && absolute(harness),
+    sandbox: { ...sandbox, toolchains: sandbox.toolchains.map(absolute) },
+  };
+}
+
+type Problem = { path: Path; text: string };
+
+function findContradiction(config: Config): Problem | undefined {
+  if (config.split && typeof config.tasks !== "string") {
+    return { path: ["split"], text: "split has no effect when tasks names a path for each split." };
+  }
+  for (const role of ["executor", "optimizer"] as const) {
+    const settings = config[role];
+    if (settings?.model.startsWith("openai-compatible/") && !settings.baseUrl) {
+      return { path: [role], text: `${role}.baseUrl is needed, such as http://127.0.0.1:8000/v1.` };
+    }
+  }
+  return undefined;
+}
+
+function explain(issue: z.core.$ZodIssue, within: Path, root: unknown): Problem[] {
+  const path = [...within, ...issue.path];
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => notBuilt([...path, key], root) ?? unknownKey(path, key));
+  }
+  const value = valueAt(root, path);
+  // Of a union's alternatives, a mapping can only have meant the last.
+  if (issue.code === "invalid_union" && typeof value === "object" && value !== null) {
+    const inner = issue.errors.at(-1)?.flatMap((nested) => explain(nested, path, root)) ?? [];
+    if (inner.length > 0) return inner;
+  }
+  const name = path.join(".") || "the file";
+  const text =
+    value === undefined && typeof valueAt(root, path.slice(0, -1)) === "object"
+      ? `${name} is missing.`
+      : `${name}: ${issue.message}`;
+  return [notBuilt(path, root) ?? { path, text }];
+}
+
+function notBuilt(path: Path, root: unknown): Problem | undefined {
+  const name = path.join(".");
+  const value = valueAt(root, path);
+  if (!Object.hasOwn(NOT_BUILT, name) || !NOT_BUILT[name]?.(value)) return undefined;
+  const setting = typeof value === "object" ? name : `${name}: ${String(value)}`;
+  return { path, text: `"${setting}" is not built yet. Remove it to use the default.` };
+}
+
+function unknownKey(parent: Path, key: string): Problem {
+  const known = keysAt(parent);
+  const lowered = key.toLowerCase().replace(/[-_]/g, "");
+  const nearest = closest(
+    lowered,
+    known.map((name) => name.toLowerCase()),
+  );
+  const suggestion = known.find((name) => name.toLowerCase() === nearest);
+  const hint =
+    distance(lowered, nearest) <= Math.max(3, nearest.length / 2)
+      ? `Did you mean "${suggestion}"?`
+      : `The nearest is "${suggestion}", of ${known.join(", ")}.`;
+  const path = [...parent, key];
+  return { path, text: `unknown setting "${path.join(".")}". ${hint}` };
+}
+
+function keysAt(path: Path): string[] {
+  type Node = { properties?: Record<string, Node>; anyOf?: Node[] };
+  const propertiesOf = (node?: Node): Record<string, Node> =>
+    (node?.anyOf?.at(-1) ?? node)?.properties ?? {};
+  const root = z.toJSONSchema(configSchema, { unrepresentable: "any" }) as Node;
+  return Object.keys(
+    path.reduce((keys, key) => propertiesOf(keys[String(key)]), propertiesOf(root)),
+  );
+}
+
+function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce((value, key) => (value as Record<PropertyKey, unknown> | null)?.[key], root);
+}

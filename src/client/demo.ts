@@ -1,0 +1,97 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { z } from "zod";
+import type { ConfigInput } from "../domain/config.js";
+import { InputError } from "../domain/errors.js";
+import { packagePath } from "../system/paths.js";
+import type { Session } from "./session.js";
+
+const DEMO_ROUNDS = 2;
+const IDLE_EXIT_SECONDS = 3600;
+const SIMULATED_NOTE =
+  "Both models were simulated. These figures show Pawl at work, and say nothing about any real model.";
+
+export type DemoOptions = {
+  id?: string | undefined;
+  /** A real model for both roles, in place of the simulated ones. */
+  model?: string | undefined;
+  optimizerModel?: string | undefined;
+  baseUrl?: string | undefined;
+  apiKeyEnv?: string | undefined;
+  toolCalls?: "native" | "text" | undefined;
+  rounds?: number | undefined;
+  seed?: number | undefined;
+  concurrency?: number | undefined;
+  sandbox?: "auto" | "docker" | "bubblewrap" | undefined;
+};
+
+export type ExampleServer = { baseUrl: string; stop(): void };
+
+function example(script: string): string {
+  return packagePath("dist", "examples", "demo", script);
+}
+
+/** Serves the example's models from a process that outlives this one, as a detached run needs. */
+export async function serveExampleModels(port = 0): Promise<ExampleServer | undefined> {
+  const options = ["--port", String(port), "--idle-exit", String(IDLE_EXIT_SECONDS)];
+  const child = spawn(process.execPath, [example("serve.js"), ...options], {
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore"],
+    cwd: "/",
+  });
+  const lines = createInterface({ input: child.stdout });
+  const [line] = await Promise.race([once(lines, "line"), once(lines, "close")]);
+  child.stdout.destroy();
+  child.unref();
+  if (line === undefined) return undefined;
+  const listening = z.object({ port: z.number() }).parse(JSON.parse(line));
+  return { baseUrl: `http://127.0.0.1:${listening.port}/v1`, stop: () => void child.kill() };
+}
+
+/** Brings back the models of a demo that is under way, unless they are still there. */
+export async function reviveExampleModels(
+  { store }: Session,
+  id: string,
+): Promise<ExampleServer | undefined> {
+  const { note, executor } = (await store.runs.spec(id)).config;
+  if (note !== SIMULATED_NOTE || !executor.baseUrl) return undefined;
+  return serveExampleModels(Number(new URL(executor.baseUrl).port));
+}
+
+export async function prepareDemo(
+  { home }: Session,
+  id: string,
+  options: DemoOptions,
+): Promise<{ config: ConfigInput; server: ExampleServer | undefined }> {
+  const { model, optimizerModel, baseUrl, apiKeyEnv, toolCalls, seed, concurrency, sandbox } =
+    options;
+  if (!model && (optimizerModel || baseUrl || apiKeyEnv || toolCalls)) {
+    throw new InputError("demo: the other model options need --model.");
+  }
+  const directory = join(home, "demo", id);
+  await promisify(execFile)(process.execPath, [example("write-suite.js"), directory]);
+  const suite = {
+    tasks: join(directory, "tasks"),
+    harness: join(directory, "harness"),
+    ...{ rounds: options.rounds ?? DEMO_ROUNDS, seed, concurrency, sandbox },
+  };
+  if (model) {
+    const executor = { model, baseUrl, apiKeyEnv, toolCalls };
+    const optimizer = { ...executor, model: optimizerModel ?? model };
+    return {
+      config: { ...suite, executor: { ...executor, maxTurns: 30 }, optimizer },
+      server: undefined,
+    };
+  }
+  const server = await serveExampleModels();
+  if (!server) throw new Error("The example's model server did not start.");
+  const role = (name: string): { model: string; baseUrl: string } => ({
+    model: `openai-compatible/simulated-${name}`,
+    baseUrl: server.baseUrl,
+  });
+  const models = { executor: role("executor"), optimizer: role("optimizer") };
+  return { config: { ...suite, ...models, note: SIMULATED_NOTE }, server };
+}

@@ -1,0 +1,122 @@
+import type { Config } from "../domain/config.js";
+import { messageOf } from "../domain/errors.js";
+import { sandboxSettingsSchema } from "../domain/sandbox-settings.js";
+import type { Task } from "../domain/task.js";
+import { checkContext, checkToolCall } from "../models/checks.js";
+import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
+import { findService } from "../service/control.js";
+import { locateTemporal } from "../service/temporal-binary.js";
+import { openHarness } from "./harnesses.js";
+import { checkModel, connectModel } from "./preflight.js";
+import type { Session } from "./session.js";
+import { loadSuite } from "./suite.js";
+
+const DEFAULT_CONTEXT_TOKENS = 8000;
+const PROBE_SECONDS = 30;
+
+export type Check = { name: string; ok: boolean; detail: string };
+export type Diagnosis = { ok: boolean; checks: Check[] };
+
+const EMPTY_TASK: Task = {
+  id: "doctor",
+  family: "doctor",
+  instruction: "",
+  environment: { kind: "files" },
+  variables: {},
+  agent: {},
+  verifier: { timeoutSeconds: PROBE_SECONDS, variables: {} },
+  solution: { variables: {} },
+  files: { environment: [], tests: [], solution: [] },
+};
+
+/** Tries each part of the set-up for real. Without a configuration, it tries the machine alone. */
+export async function doctor(
+  session: Session,
+  readConfig: (() => Promise<Config>) | undefined,
+  contextTokens = DEFAULT_CONTEXT_TOKENS,
+): Promise<Diagnosis> {
+  const checks: Check[] = [];
+  const check = async (
+    name: string,
+    test: () => Promise<string | Omit<Check, "name">>,
+  ): Promise<boolean> => {
+    const result = await test().catch((error: unknown) => ({
+      ok: false,
+      detail: messageOf(error),
+    }));
+    const outcome = typeof result === "string" ? { ok: true, detail: result } : result;
+    checks.push({ name, ...outcome });
+    return outcome.ok;
+  };
+
+  let config: Config | undefined;
+  await check(
+    "home",
+    async () => `${session.home} (${(await session.store.runs.list()).length} runs)`,
+  );
+  await check("temporal", async () => {
+    const found = await locateTemporal();
+    return found
+      ? `${found.location} (from ${found.source})`
+      : "it will be fetched when first needed";
+  });
+  await check("service", async () =>
+    (await findService(session.home)) ? "up" : "down; it starts when a command needs it",
+  );
+  await check("configuration", async () => {
+    config = await readConfig?.();
+    return config ? "valid" : "no pawl.yaml here; `pawl init` writes one";
+  });
+  await check("sandbox", () => trySandbox(session, config));
+  if (config) await checkProject(session, config, contextTokens, check);
+  return { ok: checks.every(({ ok }) => ok), checks };
+}
+
+async function checkProject(
+  session: Session,
+  config: Config,
+  contextTokens: number,
+  check: (name: string, test: () => Promise<string | Omit<Check, "name">>) => Promise<boolean>,
+): Promise<void> {
+  await check("tasks", async () => {
+    const { tasks, rejected } = await loadSuite(config);
+    const detail = `${tasks.length} load and ${rejected.length} do not; \`pawl tasks check\` also runs them`;
+    return { ok: tasks.length > 0, detail };
+  });
+  await check("harness", async () =>
+    Object.keys(await openHarness(session, config.harness)).join(", "),
+  );
+  for (const role of ["executor", "optimizer"] as const) {
+    const settings = config[role];
+    if (!settings) continue;
+    const answers = await check(role, async () => {
+      await checkModel(session, role, settings);
+      return `${settings.model} answers`;
+    });
+    if (!answers) continue;
+    const model = await connectModel(session, role, settings);
+    await check(`${role} tool call`, () => checkToolCall(model));
+    await check(`${role} context`, () => checkContext(model, contextTokens));
+  }
+}
+
+async function trySandbox(
+  { home }: Session,
+  config: Config | undefined,
+): Promise<Omit<Check, "name">> {
+  const settings = config?.sandbox ?? sandboxSettingsSchema.parse({});
+  const kind = await resolveSandboxKind(settings);
+  const provider = await createSandboxProvider({ kind, settings, home, hidden: [home] });
+  const sandbox = await provider.open(EMPTY_TASK, { variables: {}, network: false });
+  try {
+    const { output, exitCode } = await sandbox.run(
+      "python3 --version || echo no python3",
+      PROBE_SECONDS,
+    );
+    const toolchain = output.trim().split("\n").at(-1);
+    const detail = [`${kind}, with ${toolchain}`, ...(await provider.describeLimits())].join("\n");
+    return { ok: exitCode === 0, detail };
+  } finally {
+    await sandbox.close();
+  }
+}

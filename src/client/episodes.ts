@@ -1,0 +1,57 @@
+import { renderJournal } from "../diagnosis/transcript.js";
+import type { Grade, Work } from "../domain/episode.js";
+import { InputError } from "../domain/errors.js";
+import type { Entry } from "../domain/journal.js";
+import type { EpisodeSummary } from "../domain/run.js";
+import { summarizeEpisodes } from "../store/summaries.js";
+import type { Session } from "./session.js";
+
+export type EpisodeList = {
+  episodes: EpisodeSummary[];
+  /** The optimizer's conversations, which `episode` opens like any other. */
+  candidates: { id: string; purpose: string }[];
+};
+
+export type EpisodeDetail = {
+  id: string;
+  run: string;
+  purpose: string;
+  harness: string;
+  task: string | undefined;
+  work: Work | undefined;
+  grade: Grade | undefined;
+  journal: Entry[];
+  /** The journal as Markdown. */
+  transcript: string;
+};
+
+export async function listEpisodes({ store }: Session, run: string): Promise<EpisodeList> {
+  await store.runs.state(run);
+  const all = await store.episodes.list(run);
+  return {
+    episodes: summarizeEpisodes(all, await store.runs.tasks(run)),
+    candidates: all
+      .filter(({ role }) => role === "optimizer")
+      .map(({ id, purpose }) => ({ id, purpose })),
+  };
+}
+
+export async function readEpisode({ store }: Session, id: string): Promise<EpisodeDetail> {
+  const episode = await store.episodes.find(id);
+  if (!episode)
+    throw new InputError(`There is no episode "${id}". \`pawl episodes RUN\` lists them.`);
+  const { run, purpose, harness, work, grade } = episode;
+  const task = (await store.runs.tasks(run))[episode.task]?.id;
+  const journal = await store.episodes.journal(episode);
+  return {
+    id,
+    run,
+    purpose,
+    harness,
+    task,
+    work,
+    grade,
+    journal,
+    transcript: renderJournal(journal),
+  };
+}

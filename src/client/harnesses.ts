@@ -1,0 +1,87 @@
+import { resolve } from "node:path";
+import { InputError } from "../domain/errors.js";
+import type { HarnessFiles } from "../domain/harness.js";
+import { DEFAULT_HARNESS } from "../harness/default.js";
+import {
+  filesAtRisk,
+  type HarnessSource,
+  isDirectory,
+  readHarnessAtRef,
+  readHarnessFolder,
+  writeHarnessFolder,
+} from "../harness/folder.js";
+import { LAYOUT } from "../harness/layout.js";
+import { loadHarness } from "../harness/load.js";
+import { hashHarness } from "../store/content.js";
+import type { Session } from "./session.js";
+
+export type ExportOptions = {
+  /** The harness kept in this round, instead of the best so far. */
+  round?: number | undefined;
+  /** Replace files that no run has stored. */
+  force?: boolean | undefined;
+};
+
+export type Exported = { harness: string; to: string; files: string[] };
+
+/** Reads and checks a folder's harness, or gives the built-in one. */
+export async function openHarness(
+  session: Session,
+  folder: string | undefined,
+): Promise<HarnessFiles> {
+  if (folder === undefined) return DEFAULT_HARNESS;
+  return checked(session, folder, await readHarnessFolder(resolve(folder)));
+}
+
+/** A name that is no folder is taken as a git ref, at which `trackedFolder` is read. */
+export async function openHarnessOrRef(
+  session: Session,
+  name: string,
+  trackedFolder: string,
+): Promise<HarnessFiles> {
+  if (await isDirectory(name)) return openHarness(session, name);
+  return checked(session, name, await readHarnessAtRef(name, trackedFolder));
+}
+
+async function checked(
+  session: Session,
+  where: string,
+  source: HarnessSource,
+): Promise<HarnessFiles> {
+  if (source.ignored.length > 0) {
+    const text = `${where}: ${source.ignored.slice(0, 10).join(", ")} will not reach the model. A harness is ${LAYOUT}.`;
+    session.emit({ kind: "notice", text });
+  }
+  await loadHarness(source.files).catch((error: unknown) => {
+    throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+  });
+  return source.files;
+}
+
+export async function exportHarness(
+  { store }: Session,
+  id: string,
+  folder: string,
+  { round, force }: ExportOptions,
+): Promise<Exported> {
+  const { progress } = await store.runs.state(id);
+  const kept = (await store.runs.rounds(id)).map(({ harness }) => harness);
+  const harness = round === undefined ? progress.best : kept[round];
+  if (!harness) throw new InputError(`Run ${id} has not finished a round ${round}.`);
+  const files = await store.content.getHarness(harness);
+
+  const to = resolve(folder);
+  const atRisk = force ? [] : await filesAtRisk(to, files);
+  if (atRisk.length > 0) {
+    const present = await readHarnessFolder(to).catch(() => undefined);
+    if (!present || !kept.includes(hashHarness(present.files))) {
+      throw new InputError(
+        `${to}: exporting would replace ${atRisk.slice(0, 5).join(", ")}, of which this run has no copy. Choose another folder, or pass --force.`,
+      );
+    }
+  }
+  await writeHarnessFolder(to, files).catch((error: NodeJS.ErrnoException) => {
+    throw new InputError(`${to}: cannot write the harness there (${error.code}).`);
+  });
+  return { harness, to, files: Object.keys(files) };
+}

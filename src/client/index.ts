@@ -1,0 +1,23 @@
+export type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
+export type { Budget, ConfigInput } from "../domain/config.js";
+export { InputError } from "../domain/errors.js";
+export type { EpisodeSummary, HarnessReport, Round, Spend } from "../domain/run.js";
+export type { ResumeRequest } from "../domain/workflow.js";
+export { compareOutcomes } from "../search/compare.js";
+export type { DemoOptions } from "./demo.js";
+export type { Diagnosis } from "./doctor.js";
+export type { EpisodeDetail, EpisodeList } from "./episodes.js";
+export type { Exported, ExportOptions } from "./harnesses.js";
+export type { InitOptions } from "./init.js";
+export {
+  type ConfigSource,
+  type MeasureOptions,
+  Pawl,
+  type PawlOptions,
+  type ServiceInfo,
+  type StartedRun,
+  type StartOptions,
+} from "./pawl.js";
+export type { Estimate, PawlEvent } from "./session.js";
+export type { RunStatus, WaitOptions } from "./status.js";
+export type { TaskCheck } from "./suite.js";

@@ -1,0 +1,237 @@
+import { dirname, resolve } from "node:path";
+import { type Config, type ConfigInput, repeatsSchema } from "../domain/config.js";
+import { runIdSchema } from "../domain/run.js";
+import type { ResumeRequest } from "../domain/workflow.js";
+import { runServiceInForeground, type Service, stopService } from "../service/control.js";
+import { openStore, type Store } from "../store/store.js";
+import { defaultHome } from "../system/paths.js";
+import { parseWith } from "../system/validate.js";
+import type { DemoOptions } from "./demo.js";
+import type { Diagnosis } from "./doctor.js";
+import { type EpisodeDetail, type EpisodeList, listEpisodes, readEpisode } from "./episodes.js";
+import type { Exported, ExportOptions } from "./harnesses.js";
+import type { InitOptions } from "./init.js";
+import { carryAllOn, wake } from "./service.js";
+import type { PawlEvent, Session } from "./session.js";
+import {
+  hasEnded,
+  listRuns,
+  queryStatus,
+  type RunStatus,
+  type WaitOptions,
+  waitForRun,
+} from "./status.js";
+import type { TaskCheck } from "./suite.js";
+
+const COMPARE_REPEATS = 3;
+
+/** The path of a `pawl.yaml`, or its settings, with paths relative to the working directory. */
+export type ConfigSource = string | ConfigInput;
+
+export type PawlOptions = {
+  /** Defaults to `PAWL_HOME`, or else `~/.pawl`. */
+  home?: string | undefined;
+  /** Where keys are read from. Defaults to this process's environment. */
+  environment?: Session["environment"] | undefined;
+  onEvent?: ((event: PawlEvent) => void) | undefined;
+};
+
+export type StartOptions = { id?: string | undefined };
+export type MeasureOptions = StartOptions & { repeats?: number | undefined };
+
+export type StartedRun<Kind extends RunStatus["kind"]> = {
+  id: string;
+  wait(options?: WaitOptions): Promise<RunStatus<Kind>>;
+};
+
+export type ServiceInfo = Pick<Service, "temporal" | "pids"> & { home: string };
+
+/**
+ * Pawl as a library. Bad input rejects with an `InputError`. Modules that only some methods need
+ * are loaded by those methods, which keeps `status` and `list` quick.
+ */
+export class Pawl {
+  private readonly session: Session;
+  private store: Store | undefined;
+
+  constructor({ home, environment = process.env, onEvent = () => {} }: PawlOptions = {}) {
+    const path = resolve(home ?? defaultHome());
+    const open = (): Store => {
+      this.store ??= openStore(path);
+      return this.store;
+    };
+    this.session = {
+      home: path,
+      environment,
+      emit: onEvent,
+      get store(): Store {
+        return open();
+      },
+    };
+  }
+
+  /** Starts evolving a harness. */
+  async run(source: ConfigSource, { id }: StartOptions = {}): Promise<StartedRun<"evolution">> {
+    const config = await readConfig(source);
+    const { openHarness } = await import("./harnesses.js");
+    const { startRun } = await import("./start.js");
+    const harness = await openHarness(this.session, config.harness);
+    const request = { id, config, repeats: config.testRepeats };
+    return this.started(
+      await startRun(this.session, { ...request, kind: "evolution", harnesses: [harness] }),
+    );
+  }
+
+  /** Starts running one harness on all the tasks. */
+  async eval(
+    source: ConfigSource,
+    { id, harness, repeats = 1 }: MeasureOptions & { harness?: string | undefined } = {},
+  ): Promise<StartedRun<"eval">> {
+    const config = await readConfig(source);
+    const { openHarness } = await import("./harnesses.js");
+    const { startRun } = await import("./start.js");
+    const files = await openHarness(this.session, harness ?? config.harness);
+    const request = { id, config, repeats: parseWith(repeatsSchema, repeats, "repeats") };
+    return this.started(
+      await startRun(this.session, { ...request, kind: "eval", harnesses: [files] }),
+    );
+  }
+
+  /** Starts comparing two harnesses, each a folder or a git ref. */
+  async compare(
+    source: ConfigSource,
+    baseline: string,
+    candidate: string,
+    { id, repeats = COMPARE_REPEATS }: MeasureOptions = {},
+  ): Promise<StartedRun<"compare">> {
+    const config = await readConfig(source);
+    const { openHarnessOrRef } = await import("./harnesses.js");
+    const { startRun } = await import("./start.js");
+    const tracked = config.harness ?? resolve(typeof source === "string" ? dirname(source) : ".");
+    const before = await openHarnessOrRef(this.session, baseline, tracked);
+    const after = await openHarnessOrRef(this.session, candidate, tracked);
+    const request = { id, config, repeats: parseWith(repeatsSchema, repeats, "repeats") };
+    return this.started(
+      await startRun(this.session, { ...request, kind: "compare", harnesses: [before, after] }),
+    );
+  }
+
+  /** Starts the bundled example. Given the id of an earlier one, it goes on with that. */
+  async demo(options: DemoOptions = {}): Promise<StartedRun<"evolution">> {
+    const { prepareDemo, reviveExampleModels } = await import("./demo.js");
+    const { newRunId } = await import("./start.js");
+    const id = parseWith(runIdSchema, options.id ?? newRunId("demo"), "id");
+    const { config, server } = (await this.session.store.runs.has(id))
+      ? { config: undefined, server: await reviveExampleModels(this.session, id) }
+      : await prepareDemo(this.session, id, options);
+    try {
+      await (config ? this.run(config, { id }) : this.up({ persistent: false }));
+    } catch (error) {
+      server?.stop();
+      throw error;
+    }
+    const wait = async (waitOptions?: WaitOptions): Promise<RunStatus<"evolution">> => {
+      const status = await this.started<"evolution">(id).wait(waitOptions);
+      if (hasEnded(status)) server?.stop();
+      return status;
+    };
+    return { id, wait };
+  }
+
+  status(id: string): Promise<RunStatus> {
+    return queryStatus(this.session, id);
+  }
+
+  /** Resolves when the run ends, or pauses at a budget or for want of a working key. */
+  wait(id: string, options: WaitOptions = {}): Promise<RunStatus> {
+    return waitForRun(this.session, id, options);
+  }
+
+  list(): Promise<RunStatus[]> {
+    return listRuns(this.session);
+  }
+
+  async pause(id: string): Promise<RunStatus> {
+    return (await import("./steer.js")).pauseRun(this.session, id);
+  }
+
+  async resume(id: string, changes: ResumeRequest = {}): Promise<RunStatus> {
+    return (await import("./steer.js")).resumeRun(this.session, id, changes);
+  }
+
+  async cancel(id: string): Promise<RunStatus> {
+    return (await import("./steer.js")).cancelRun(this.session, id);
+  }
+
+  /** Writes the run's best harness so far, byte for byte as it was scored. */
+  async export(id: string, to: string, options: ExportOptions = {}): Promise<Exported> {
+    return (await import("./harnesses.js")).exportHarness(this.session, id, to, options);
+  }
+
+  episodes(run: string): Promise<EpisodeList> {
+    return listEpisodes(this.session, run);
+  }
+
+  episode(id: string): Promise<EpisodeDetail> {
+    return readEpisode(this.session, id);
+  }
+
+  /** Admits tasks afresh. A configuration, if given, supplies the sandbox's settings. */
+  async checkTasks(path: string, source?: ConfigSource): Promise<TaskCheck> {
+    const tasks = resolve(path);
+    const config = { ...(await readConfig(source ?? { tasks })), tasks };
+    return (await import("./suite.js")).checkSuite(this.session, config);
+  }
+
+  async doctor(
+    source?: ConfigSource,
+    options: { contextTokens?: number | undefined } = {},
+  ): Promise<Diagnosis> {
+    const read = source === undefined ? undefined : (): Promise<Config> => readConfig(source);
+    return (await import("./doctor.js")).doctor(this.session, read, options.contextTokens);
+  }
+
+  async init(file = "pawl.yaml", options: InitOptions = {}): Promise<{ created: string[] }> {
+    return (await import("./init.js")).init(file, options);
+  }
+
+  /** Starts the local service. A persistent one stays up while idle. Unfinished runs carry on. */
+  async up({ persistent = true } = {}): Promise<ServiceInfo> {
+    return this.describe(await wake(this.session, { persistent }));
+  }
+
+  /** Runs the local service in this process's group, and resolves when it has stopped. */
+  serve(onReady: (service: ServiceInfo) => void = () => {}): Promise<void> {
+    return runServiceInForeground(this.session.home, {
+      onNotice: (text) => this.session.emit({ kind: "notice", text }),
+      onReady: async (service) => {
+        await carryAllOn(this.session, service);
+        onReady(this.describe(service));
+      },
+    });
+  }
+
+  /** Stops the local service. Resolves to whether it was up. */
+  down(): Promise<boolean> {
+    return stopService(this.session.home);
+  }
+
+  /** Closes the store. Runs and the service go on. */
+  async close(): Promise<void> {
+    await this.store?.close();
+    this.store = undefined;
+  }
+
+  private describe({ temporal, pids }: Service): ServiceInfo {
+    return { home: this.session.home, temporal, pids };
+  }
+
+  private started<Kind extends RunStatus["kind"]>(id: string): StartedRun<Kind> {
+    return { id, wait: (options) => this.wait(id, options) as Promise<RunStatus<Kind>> };
+  }
+}
+
+async function readConfig(source: ConfigSource): Promise<Config> {
+  const { loadConfig, parseConfig } = await import("./config.js");
+  return typeof source === "string" ? loadConfig(source) : parseConfig(source, process.cwd());
+}

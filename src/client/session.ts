@@ -1,0 +1,32 @@
+import type { Store } from "../store/store.js";
+
+export type Estimate = {
+  run: string;
+  /** Tasks in each split, or under `all`. */
+  tasks: Record<string, number>;
+  sandbox: string;
+  episodes: number;
+  /** Of those, the final comparison's. They are set aside from the budget first. */
+  reservedEpisodes: number;
+  /** Upper bounds, from the limits on turns. */
+  maxExecutorCalls: number;
+  maxOptimizerCalls: number;
+  /** Known once this home has run the same executor model. */
+  executorTokens: number | undefined;
+  executorUsd: number | undefined;
+};
+
+/** What happens while a call is under way, for a caller that shows progress. */
+export type PawlEvent =
+  | { kind: "notice"; text: string }
+  | { kind: "admission"; checked: number; total: number }
+  | { kind: "estimate"; estimate: Estimate };
+
+/** What every operation of the library works with. */
+export type Session = {
+  home: string;
+  store: Store;
+  /** Where keys and allowed variables are read from. */
+  environment: Readonly<Record<string, string | undefined>>;
+  emit(event: PawlEvent): void;
+};

@@ -1,0 +1,158 @@
+import { randomBytes } from "node:crypto";
+import type { Config } from "../domain/config.js";
+import { InputError } from "../domain/errors.js";
+import type { HarnessFiles } from "../domain/harness.js";
+import { type RunSpec, type RunTask, runIdSchema, splitSizes } from "../domain/run.js";
+import type { RejectedTask } from "../domain/task.js";
+import { keyVariable } from "../models/keys.js";
+import { resolveSandboxKind } from "../sandbox/providers.js";
+import { estimateEpisodes, finalTestEpisodes } from "../search/paper.js";
+import type { Charge, Role } from "../store/ledger.js";
+import { parseWith } from "../system/validate.js";
+import { checkModel, connectModel, requireModel, requirePrices } from "./preflight.js";
+import { carryOn, wake } from "./service.js";
+import type { Estimate, Session } from "./session.js";
+import { admitSuite, arrangeSplits, hiddenPaths, loadSuite } from "./suite.js";
+
+const LISTED_REJECTIONS = 5;
+
+export type RunRequest = {
+  kind: RunSpec["kind"];
+  id: string | undefined;
+  config: Config;
+  harnesses: [HarnessFiles, ...HarnessFiles[]];
+  repeats: number;
+};
+
+export function newRunId(prefix: string): string {
+  return `${prefix}-${randomBytes(3).toString("hex")}`;
+}
+
+/** Checks everything, cheapest first, and only then creates the run and starts its workflow. */
+export async function startRun(session: Session, request: RunRequest): Promise<string> {
+  const { store } = session;
+  const { kind, repeats } = request;
+  const evolving = kind === "evolution";
+  const id = parseWith(runIdSchema, request.id ?? newRunId(evolving ? "run" : kind), "id");
+  const taken = new InputError(`A run named "${id}" exists. \`pawl wait ${id}\` attaches to it.`);
+  if (await store.runs.has(id)) throw taken;
+
+  const executor = requireModel(request.config, "executor");
+  const optimizer = evolving ? requireModel(request.config, "optimizer") : undefined;
+  const config = { ...request.config, executor, optimizer };
+  const roles = [
+    ["executor", executor],
+    ...(optimizer ? [["optimizer", optimizer] as const] : []),
+  ] as const;
+  requirePrices(config, config.budget);
+  for (const [role, settings] of roles) await connectModel(session, role, settings);
+  const loaded = await loadSuite(config);
+  const sandbox = await resolveSandboxKind(config.sandbox);
+
+  const checks: [Role, Charge][] = [];
+  for (const [role, settings] of roles)
+    checks.push([role, await checkModel(session, role, settings)]);
+
+  const admitted = await admitSuite(session, loaded, config, { kind: sandbox, reuse: true });
+  reportRejections(session, admitted.rejected, admitted.tasks.length);
+  const tasks = evolving
+    ? arrangeSplits(admitted.tasks, config)
+    : admitted.tasks.map((task) => ({ ...task, split: undefined }));
+
+  const [first, ...others] = await Promise.all(
+    request.harnesses.map((files) => store.content.putHarness(files)),
+  );
+  const keys = roles.flatMap(([, settings]) => keyVariable(settings) ?? []);
+  const allowed = config.sandbox.allowEnv.filter((name) => session.environment[name]);
+  const spec: RunSpec = {
+    ...{ kind, config, sandbox, repeats },
+    ...countEpisodes(request, tasks),
+    harnesses: [first as string, ...others],
+    variables: [...new Set([...keys, ...allowed])],
+    hidden: hiddenPaths(session.home, config),
+    rejected: admitted.rejected,
+  };
+  session.emit({ kind: "estimate", estimate: await estimate(session, id, spec, tasks) });
+
+  const service = await wake(session);
+  const progress = {
+    round: 0,
+    rounds: evolving ? config.rounds : 0,
+    phase: evolving ? "starting" : "evaluating",
+    best: spec.harnesses[0],
+  } as const;
+  if (!(await store.runs.create({ id, spec, tasks, progress }))) throw taken;
+  for (const [role, charge] of checks) await store.runs.charge(id, role, charge);
+  await carryOn(session, service, id, { replaceVariables: true });
+  return id;
+}
+
+function reportRejections(
+  session: Session,
+  rejected: readonly RejectedTask[],
+  admitted: number,
+): void {
+  const listed = rejected
+    .slice(0, LISTED_REJECTIONS)
+    .map(({ id, reason }) => `\n  ${id}: ${reason}`);
+  const more =
+    rejected.length > LISTED_REJECTIONS ? "\n  `pawl tasks check PATH` lists them all." : "";
+  if (admitted === 0) throw new InputError(`No task was admitted.${listed.join("")}${more}`);
+  if (rejected.length === 0) return;
+  const text = `Left out ${rejected.length} of ${rejected.length + admitted} tasks:${listed.join("")}${more}`;
+  session.emit({ kind: "notice", text });
+}
+
+function countEpisodes(
+  { kind, config, harnesses, repeats }: RunRequest,
+  tasks: readonly RunTask[],
+): Pick<RunSpec, "estimatedEpisodes" | "reservedEpisodes"> {
+  if (kind !== "evolution") {
+    return { estimatedEpisodes: harnesses.length * tasks.length * repeats, reservedEpisodes: 0 };
+  }
+  const probeBudget = config.verification === "none" ? 0 : config.probeBudget;
+  const schedule = { ...config, probeBudget, sizes: splitSizes(tasks) };
+  return {
+    estimatedEpisodes: estimateEpisodes(schedule),
+    reservedEpisodes: finalTestEpisodes(schedule),
+  };
+}
+
+async function estimate(
+  session: Session,
+  run: string,
+  spec: RunSpec,
+  tasks: readonly RunTask[],
+): Promise<Estimate> {
+  const { config, estimatedEpisodes: episodes, reservedEpisodes, sandbox } = spec;
+  const { executor, optimizer, rounds, candidates, budget } = config;
+  if (budget.episodes !== undefined && budget.episodes < episodes) {
+    const text = `The budget of ${budget.episodes} episodes is below the estimate, so the run will probably pause before it ends.`;
+    session.emit({ kind: "notice", text });
+  }
+  const usual = await usualEpisodeCost(session, executor.model);
+  return {
+    ...{ run, episodes, reservedEpisodes, sandbox },
+    tasks: spec.kind === "evolution" ? splitSizes(tasks) : { all: tasks.length },
+    maxExecutorCalls: episodes * executor.maxTurns,
+    maxOptimizerCalls: rounds * candidates * (optimizer?.maxTurns ?? 0),
+    executorTokens: usual && Math.round(usual.tokens * episodes),
+    executorUsd: usual?.usd ? usual.usd * episodes : undefined,
+  };
+}
+
+/** From this home's latest run with the same executor model. */
+async function usualEpisodeCost(
+  { store }: Session,
+  model: string,
+): Promise<{ tokens: number; usd: number } | undefined> {
+  for (const { id } of (await store.runs.list()).toReversed()) {
+    if ((await store.runs.spec(id)).config.executor.model !== model) continue;
+    const { spent, ledger } = await store.runs.state(id);
+    const line = ledger.find(({ role }) => role === "executor");
+    if (!line || spent.episodes === 0) continue;
+    const tokens = line.inputTokens + line.outputTokens;
+    return { tokens: tokens / spent.episodes, usd: (line.usd ?? 0) / spent.episodes };
+  }
+  return undefined;
+}

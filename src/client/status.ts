@@ -1,0 +1,146 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Outcome } from "../domain/comparison.js";
+import type { Budget } from "../domain/config.js";
+import type {
+  CompareResult,
+  Conclusion,
+  EvalResult,
+  EvolutionResult,
+  Pause,
+  Progress,
+  Round,
+  RunSpec,
+  Spend,
+} from "../domain/run.js";
+import type { RejectedTask } from "../domain/task.js";
+import { findService, type Service } from "../service/control.js";
+import type { LedgerLine } from "../store/ledger.js";
+import type { Wait } from "../store/waits.js";
+import { wake, workflowOf } from "./service.js";
+import type { Session } from "./session.js";
+
+const POLL_MS = 200;
+
+type Results = {
+  evolution: EvolutionResult & { diff: string };
+  eval: EvalResult;
+  compare: CompareResult;
+};
+
+type Common = Progress & {
+  id: string;
+  state: "running" | "paused" | "waiting" | "completed" | "cancelled" | "failed";
+  spent: Spend;
+  budget: Budget;
+  ledger: LedgerLine[];
+  outcomes: Record<Outcome, number>;
+  estimatedEpisodes: number;
+  models: { executor: string; optimizer: string | undefined };
+  history: Round[];
+  rejected: RejectedTask[];
+  note: string | undefined;
+  pause: Pause | undefined;
+  /** `since` is absent when the service is down, as nothing saw it go. */
+  waitingFor: { reason: string; since?: number } | undefined;
+  error: string | undefined;
+};
+
+export type RunStatus<Kind extends keyof Results = keyof Results> = {
+  [K in Kind]: Common & { kind: K; result: Results[K] | undefined };
+}[Kind];
+
+export type WaitOptions = {
+  onProgress?: ((status: RunStatus) => void) | undefined;
+  /** Stops the waiting, not the run. */
+  signal?: AbortSignal | undefined;
+};
+
+/** Asks the workflow where it is. The store has the rest, and all of it when no worker answers. */
+export async function queryStatus(session: Session, id: string): Promise<RunStatus> {
+  const service = await findService(session.home);
+  const stored = await readStatus(session, id, service);
+  if (!service?.ready || hasEnded(stored)) return stored;
+  const live = await (await workflowOf(service, id)).query().catch(() => undefined);
+  if (!live?.stuck) return { ...stored, ...live?.progress };
+  const reason = `its workflow, whose next step keeps failing; see the logs in ${session.home}`;
+  return { ...stored, state: "waiting", waitingFor: { reason } };
+}
+
+export async function listRuns(session: Session): Promise<RunStatus[]> {
+  const service = await findService(session.home);
+  const runs = await session.store.runs.list();
+  return Promise.all(runs.map(({ id }) => readStatus(session, id, service)));
+}
+
+/** Returns when the run ends, or when it pauses for something that only the user can give. */
+export async function waitForRun(
+  session: Session,
+  id: string,
+  options: WaitOptions,
+): Promise<RunStatus> {
+  const { onProgress, signal } = options;
+  if (!(await session.store.runs.state(id)).concluded) await wake(session);
+  const spec = await session.store.runs.spec(id);
+  for (;;) {
+    const status = await readStatus(session, id, await findService(session.home), spec);
+    const needsUser = status.pause !== undefined && status.pause.by !== "user";
+    if (hasEnded(status) || needsUser || signal?.aborted) return status;
+    onProgress?.(status);
+    await sleep(POLL_MS);
+  }
+}
+
+export function hasEnded({ state }: RunStatus): boolean {
+  return state === "completed" || state === "cancelled" || state === "failed";
+}
+
+async function readStatus(
+  session: Session,
+  id: string,
+  service: Service | undefined,
+  knownSpec?: RunSpec,
+): Promise<RunStatus> {
+  const { runs, episodes, waits } = session.store;
+  const spec = knownSpec ?? (await runs.spec(id));
+  // Read first, so that a run seen to have ended is seen with all that it spent.
+  const conclusion = await runs.conclusion(id);
+  const { progress, pause, spent, budget, ledger } = await runs.state(id);
+  const waitingFor = conclusion || pause ? undefined : obstacle(service, await waits.longest(id));
+  const { executor, optimizer, note } = spec.config;
+  return {
+    id,
+    kind: spec.kind,
+    state: conclusion?.state ?? (pause ? "paused" : waitingFor ? "waiting" : "running"),
+    ...progress,
+    ...(conclusion?.state === "completed" && { phase: "done" }),
+    ...{ note, pause, waitingFor, spent, budget, ledger },
+    outcomes: await episodes.countOutcomes(id),
+    estimatedEpisodes: spec.estimatedEpisodes,
+    models: { executor: executor.model, optimizer: optimizer?.model },
+    history: await runs.rounds(id),
+    rejected: spec.rejected,
+    error: conclusion?.state === "failed" ? conclusion.error : undefined,
+    result: conclusion && (await resultOf(session, conclusion)),
+  } as RunStatus;
+}
+
+function obstacle(service: Service | undefined, wait: Wait | undefined): Common["waitingFor"] {
+  if (!service) return { reason: "the local service, which is down: run `pawl up`" };
+  return service.ready ? wait : { reason: "the local service, which is starting" };
+}
+
+async function resultOf(
+  { store }: Session,
+  conclusion: Conclusion,
+): Promise<Results[keyof Results] | undefined> {
+  if ("eval" in conclusion) return conclusion.eval;
+  if ("compare" in conclusion) return conclusion.compare;
+  if (!("evolution" in conclusion)) return undefined;
+  const { evolution } = conclusion;
+  const { diffHarnesses } = await import("../harness/diff.js");
+  const before = await store.content.getHarness(evolution.initialHarness);
+  return {
+    ...evolution,
+    diff: diffHarnesses(before, await store.content.getHarness(evolution.harness)),
+  };
+}

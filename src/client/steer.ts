@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { budgetSchema, roundsSchema } from "../domain/config.js";
+import { InputError } from "../domain/errors.js";
+import { USER_PAUSE } from "../domain/run.js";
+import { PAUSE_UPDATE, RESUME_UPDATE, type ResumeRequest } from "../domain/workflow.js";
+import { findService } from "../service/control.js";
+import type { RunState } from "../store/runs.js";
+import { parseWith } from "../system/validate.js";
+import { requirePrices } from "./preflight.js";
+import { carryOn, wake, workflowOf } from "./service.js";
+import type { Session } from "./session.js";
+import { queryStatus, type RunStatus, waitForRun } from "./status.js";
+
+const resumeSchema = z.strictObject({
+  budget: budgetSchema.optional(),
+  rounds: roundsSchema.optional(),
+  finish: z.boolean().optional(),
+});
+
+async function requireOpen({ store }: Session, id: string): Promise<RunState> {
+  const conclusion = await store.runs.conclusion(id);
+  if (conclusion)
+    throw new InputError(`Run ${id} has ended (${conclusion.state}), and cannot change.`);
+  return store.runs.state(id);
+}
+
+export async function pauseRun(session: Session, id: string): Promise<RunStatus> {
+  await requireOpen(session, id);
+  const service = await findService(session.home);
+  // Starting a worker just to take the update would let the run spend in the meantime.
+  if (service?.ready) await (await workflowOf(service, id)).update(PAUSE_UPDATE);
+  else await session.store.runs.pause(id, "user", USER_PAUSE);
+  return queryStatus(session, id);
+}
+
+export async function resumeRun(
+  session: Session,
+  id: string,
+  changes: ResumeRequest,
+): Promise<RunStatus> {
+  const request = parseWith(resumeSchema, changes, "resume");
+  const { pause } = await requireOpen(session, id);
+  const { config, kind } = await session.store.runs.spec(id);
+  const budget = request.budget ?? {};
+  requirePrices(config, budget);
+  if (pause?.by === "budget" && !request.finish && Object.values(budget).every((limit) => !limit)) {
+    const orFinish = kind === "evolution" ? ", or go to the final test with --finish" : "";
+    throw new InputError(
+      `Run ${id} is paused because ${pause.reason}. Raise it with --episodes, --tokens, --usd or --hours${orFinish}.`,
+    );
+  }
+  const service = await wake(session);
+  await carryOn(session, service, id, { replaceVariables: true });
+  await (await workflowOf(service, id)).update(RESUME_UPDATE, request);
+  return queryStatus(session, id);
+}
+
+export async function cancelRun(session: Session, id: string): Promise<RunStatus> {
+  const { runs } = session.store;
+  if ((await runs.conclusion(id))?.state === "cancelled") return queryStatus(session, id);
+  await requireOpen(session, id);
+  // The flag stops spending at once; a cancellation reaches an episode only with a heartbeat.
+  await runs.pause(id, "user", "it is being cancelled", { replace: true });
+  await (await workflowOf(await wake(session), id)).cancel();
+  return waitForRun(session, id, {});
+}

@@ -1,0 +1,159 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import type { Config } from "../domain/config.js";
+import { InputError } from "../domain/errors.js";
+import { hashValue } from "../domain/hash.js";
+import type { RunTask } from "../domain/run.js";
+import { MAX_TASKS, type RejectedTask, SPLITS, type Split, type Task } from "../domain/task.js";
+import { manifestSchema } from "../grading/changes.js";
+import { verifyReference } from "../grading/grade.js";
+import { TaskBench } from "../grading/task-bench.js";
+import { allowedVariables } from "../grading/variables.js";
+import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
+import type { SandboxKind } from "../sandbox/sandbox.js";
+import { packagePath } from "../system/paths.js";
+import { admit } from "../tasks/admission.js";
+import { loadTasks } from "../tasks/load.js";
+import { splitTasks } from "../tasks/split.js";
+import type { Session } from "./session.js";
+
+const SPOT_CHECKS = 3;
+
+type SuiteSettings = Pick<Config, "tasks" | "sandbox" | "admission" | "concurrency">;
+
+export type Suite<T> = { tasks: T[]; rejected: RejectedTask[] };
+export type LoadedTask = { task: Task; split?: Split | undefined };
+
+function sourcesOf({ tasks }: Pick<Config, "tasks">): { path: string; split?: Split }[] {
+  if (typeof tasks === "string") return [{ path: tasks }];
+  return SPLITS.flatMap((split) => (tasks[split] ? { path: tasks[split], split } : []));
+}
+
+/** Host paths that hold hidden tests or the store. */
+export function hiddenPaths(home: string, config: Pick<Config, "tasks">): string[] {
+  return [home, packagePath("examples"), ...sourcesOf(config).map(({ path }) => path)];
+}
+
+export async function loadSuite(config: Pick<Config, "tasks">): Promise<Suite<LoadedTask>> {
+  const suite: Suite<LoadedTask> = { tasks: [], rejected: [] };
+  for (const { path, split } of sourcesOf(config)) {
+    const { tasks, rejected } = await loadTasks(path);
+    suite.tasks = suite.tasks.concat(tasks.map((task) => ({ task, split })));
+    suite.rejected = suite.rejected.concat(rejected);
+  }
+  if (suite.tasks.length > MAX_TASKS) {
+    throw new InputError(
+      `tasks: a run takes at most ${MAX_TASKS} tasks, not ${suite.tasks.length}.`,
+    );
+  }
+  return suite;
+}
+
+/**
+ * Stores the tasks and admits them. Earlier admissions are reused only if a few of them still hold,
+ * since a machine can lose what a verifier needs.
+ */
+export async function admitSuite(
+  session: Session,
+  suite: Suite<LoadedTask>,
+  settings: SuiteSettings,
+  options: { kind: SandboxKind; reuse: boolean },
+): Promise<Suite<RunTask>> {
+  const { home, store, environment } = session;
+  const { content } = store;
+  const { kind } = options;
+  const hidden = hiddenPaths(home, settings);
+  const provider = await createSandboxProvider({ kind, settings: settings.sandbox, home, hidden });
+  await provider.reap();
+  const benchOptions = {
+    provider,
+    settings: settings.sandbox,
+    allowedVariables: allowedVariables(settings.sandbox.allowEnv, environment),
+  };
+  const limit = pLimit(Math.min(settings.concurrency, 2 * availableParallelism()));
+
+  const entries = await limit.map(suite.tasks, async ({ task, split }) => {
+    const hash = await content.putTask(task);
+    const key = hashValue([hash, kind, settings.sandbox, settings.admission]);
+    const known = options.reuse ? await content.findAdmission(key) : undefined;
+    const bench = new TaskBench(task, benchOptions);
+    return { bench, key, known, identity: { id: task.id, family: task.family, hash, split } };
+  });
+  const checkable = entries.filter(
+    ({ known, bench }) => known && bench.task.files.solution.length > 0,
+  );
+  const stride = Math.ceil(checkable.length / SPOT_CHECKS);
+  const spotChecks = await limit.map(
+    checkable.filter((_, index) => index % stride === 0),
+    async ({ bench, known }) => {
+      if (!known) return true;
+      const manifest = await content.getJson(known.manifest, manifestSchema);
+      const verdict = await verifyReference(bench, { ...known, manifest }).catch(() => undefined);
+      return verdict?.outcome === "pass";
+    },
+  );
+  const trusted = spotChecks.every(Boolean);
+
+  const total = entries.filter(({ known }) => !(known && trusted)).length;
+  let checked = 0;
+  const results = await limit.map(
+    entries,
+    async ({ bench, key, known, identity }): Promise<RunTask | RejectedTask> => {
+      if (known && trusted) return { ...identity, grading: known };
+      const admission = await admit(bench, settings.admission === "strict");
+      session.emit({ kind: "admission", checked: ++checked, total });
+      if ("rejected" in admission) {
+        await content.dropAdmission(key);
+        return { id: identity.id, reason: admission.rejected };
+      }
+      const grading = {
+        ...admission.rubric,
+        manifest: await content.putJson(admission.rubric.manifest),
+      };
+      await content.putAdmission(key, grading);
+      return { ...identity, grading };
+    },
+  );
+  return {
+    tasks: results.filter((result) => "grading" in result),
+    rejected: [...suite.rejected, ...results.filter((result) => "reason" in result)],
+  };
+}
+
+export type TaskCheck = { admitted: string[]; rejected: RejectedTask[]; gradedInPlace: string[] };
+
+export async function checkSuite(session: Session, settings: SuiteSettings): Promise<TaskCheck> {
+  const loaded = await loadSuite(settings);
+  const kind = await resolveSandboxKind(settings.sandbox);
+  const { tasks, rejected } = await admitSuite(session, loaded, settings, { kind, reuse: false });
+  return {
+    admitted: tasks.map(({ id }) => id),
+    rejected,
+    gradedInPlace: tasks.filter(({ grading }) => grading.mode === "in-place").map(({ id }) => id),
+  };
+}
+
+/** Orders the tasks by split, dealing them out first unless the user has. */
+export function arrangeSplits(tasks: readonly RunTask[], config: Config): RunTask[] {
+  if (typeof config.tasks === "string") {
+    const dealt = { ...splitTasks(tasks, config.seed, config.split), ood: [] as RunTask[] };
+    const byId = (a: RunTask, b: RunTask): number => (a.id < b.id ? -1 : 1);
+    return SPLITS.flatMap((split) =>
+      dealt[split].toSorted(byId).map((task) => ({ ...task, split })),
+    );
+  }
+  const splitOfHash = new Map<string, Split | undefined>();
+  for (const { id, hash, split } of tasks) {
+    const other = splitOfHash.get(hash);
+    if (other)
+      throw new InputError(
+        `tasks: "${id}" is in both ${other} and ${split}. Splits must not overlap.`,
+      );
+    splitOfHash.set(hash, split);
+  }
+  for (const { path, split } of sourcesOf(config)) {
+    if (tasks.some((task) => task.split === split)) continue;
+    throw new InputError(`${path}: no ${split} task was admitted. \`pawl tasks check\` says why.`);
+  }
+  return [...tasks];
+}

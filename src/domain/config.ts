@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { modelSettingsSchema } from "./model-settings.js";
+import { sandboxSettingsSchema } from "./sandbox-settings.js";
+
+const pathSchema = z.string().min(1);
+const shareSchema = z.number().positive();
+
+export const budgetSchema = z.strictObject({
+  episodes: z.int().positive().optional(),
+  tokens: z.int().positive().optional(),
+  usd: z.number().positive().optional(),
+  hours: z.number().positive().optional(),
+});
+export type Budget = z.infer<typeof budgetSchema>;
+
+export const roundsSchema = z.int().min(0).max(1000);
+export const repeatsSchema = z.int().min(1).max(100);
+
+export const executorSettingsSchema = modelSettingsSchema.extend({
+  maxTurns: z.int().min(1).max(10_000).default(100),
+  /** Time in model calls and commands. Pauses and outages do not count. */
+  timeoutSeconds: z.number().positive().default(2700),
+  agent: z.literal("builtin").default("builtin"),
+});
+
+export const optimizerSettingsSchema = modelSettingsSchema.extend({
+  maxTurns: z.int().min(2).max(1000).default(60),
+  maxOutputTokens: z.int().positive().default(16_384),
+  /** Characters by which a harness may outgrow the initial one. */
+  maxGrowth: z.int().positive().max(4_000_000).default(64_000),
+  /** Hidden material of training tasks that the optimizer may read. */
+  reveal: z.array(z.enum(["testOutput", "tests", "solutions"])).default([]),
+});
+export type OptimizerSettings = z.infer<typeof optimizerSettingsSchema>;
+
+export const splitPathsSchema = z.strictObject({
+  train: pathSchema,
+  validation: pathSchema,
+  test: pathSchema,
+  ood: pathSchema.optional(),
+});
+
+export const configSchema = z.strictObject({
+  tasks: z.union([pathSchema, splitPathsSchema], {
+    error: "expected a path, or a path for each of train, validation and test",
+  }),
+  split: z
+    .strictObject({ train: shareSchema, validation: shareSchema, test: shareSchema })
+    .optional(),
+  /** `lenient` also admits tasks that have no reference solution. */
+  admission: z.enum(["strict", "lenient"]).default("strict"),
+  harness: pathSchema.optional(),
+  executor: executorSettingsSchema.optional(),
+  optimizer: optimizerSettingsSchema.optional(),
+  protocol: z.literal("paper").default("paper"),
+  host: z.literal("meta-harness").default("meta-harness"),
+  verification: z.enum(["full", "simple", "none"]).default("full"),
+  selfEvolution: z.literal(false).default(false),
+  rounds: roundsSchema.default(6),
+  candidates: z.int().min(1).max(16).default(3),
+  /** Task runs that each candidate may spend on probes. */
+  probeBudget: z.int().min(1).max(100).default(8),
+  testRepeats: repeatsSchema.default(3),
+  concurrency: z.int().min(1).max(512).default(8),
+  budget: budgetSchema.default({}),
+  sandbox: z.preprocess(
+    (value) => (typeof value === "string" ? { kind: value } : (value ?? {})),
+    sandboxSettingsSchema,
+  ),
+  seed: z.int().default(42),
+  /** Printed beside every figure of the run. */
+  note: z.string().max(1000).optional(),
+});
+export type Config = z.infer<typeof configSchema>;
+export type ConfigInput = Omit<z.input<typeof configSchema>, "sandbox"> & {
+  sandbox?: Config["sandbox"]["kind"] | z.input<typeof sandboxSettingsSchema>;
+};

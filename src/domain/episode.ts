@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { outcomeSchema } from "./comparison.js";
+import { harnessUseSchema } from "./harness.js";
+
+/** Why an episode runs, such as `train/2` or `verify/2/1/3`. The first word is its phase. */
+export type Purpose = string;
+
+/** One harness, run for one purpose. */
+export type Arm = { purpose: Purpose; harness: string };
+
+/** Names an episode within its run. `task` is a position in the run's list of tasks. */
+export type EpisodeKey = Arm & { task: number; repeat: number };
+
+export const endingSchema = z.enum([
+  "submitted",
+  "stopped",
+  "turn-limit",
+  "time-limit",
+  "context-full",
+  "harness-failed",
+]);
+export type Ending = z.infer<typeof endingSchema>;
+
+export const gradeSchema = z.object({
+  outcome: outcomeSchema,
+  /** What decided the outcome, when the tests did not simply pass or fail. */
+  reason: z.string().optional(),
+  reward: z.number().optional(),
+  passedTests: z.array(z.string()),
+  failedTests: z.array(z.string()),
+  /** The end of the verifier's output. */
+  log: z.string(),
+});
+export type Grade = z.infer<typeof gradeSchema>;
+
+/** What the agent left, stored before grading so that grading can be repeated alone. */
+export const workSchema = z.object({
+  ending: endingSchema,
+  problem: z.string().optional(),
+  turns: z.number(),
+  use: harnessUseSchema,
+  /** Absent when the task is graded in place. `written` is the hash of an archive. */
+  changes: z.object({ written: z.string(), deleted: z.array(z.string()) }).optional(),
+});
+export type Work = z.infer<typeof workSchema>;
+
+/** How a task is graded, as learnt from running its reference solution. */
+export const gradingPlanSchema = z.object({
+  mode: z.enum(["fresh", "in-place"]),
+  /** Each must be reported as passed. */
+  expectedTests: z.array(z.string()),
+  /** Tests and runner configuration that the task itself asks to change. */
+  editable: z.array(z.string()),
+  /** The hash of a map from each path in the untouched working directory to its fingerprint. */
+  manifest: z.string(),
+});
+export type GradingPlan = z.infer<typeof gradingPlanSchema>;

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { replySchema, usageSchema } from "./messages.js";
+
+export const codeFailureSchema = z.object({
+  /** `limit` is time, memory or the number of `ctx` calls; it ends the episode. */
+  kind: z.enum(["error", "limit"]),
+  message: z.string(),
+});
+export type CodeFailure = z.infer<typeof codeFailureSchema>;
+
+/**
+ * Entries stand in the order in which things happened. The conversation is not among them: running
+ * the agent loop over the journal rebuilds it, so each message is stored once.
+ */
+export const entrySchema = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("model"),
+    /** The agent's own turn, or a `ctx.model` call with this prompt. */
+    prompt: z.string().optional(),
+    seed: z.number(),
+    /** Null when the request did not fit the model's context. */
+    reply: replySchema.nullable(),
+    usage: usageSchema,
+    durationMs: z.number(),
+  }),
+  z.object({
+    kind: z.literal("command"),
+    command: z.string(),
+    timeoutSeconds: z.number(),
+    output: z.string(),
+    exitCode: z.number(),
+    timedOut: z.boolean(),
+    truncated: z.boolean(),
+    changedDisk: z.boolean(),
+    changedShell: z.boolean(),
+    durationMs: z.number(),
+  }),
+  /** A hook or a harness's tool begins. Its `ctx` calls follow as `command` and `model` entries. */
+  z.object({
+    kind: z.literal("code"),
+    file: z.string(),
+    name: z.string(),
+    clock: z.number(),
+    randomSeed: z.number(),
+  }),
+  z.object({
+    kind: z.literal("return"),
+    /** Absent when the code changed nothing. The value before it is in the entries above. */
+    value: z.json().optional(),
+    /** `ctx.state` as JSON, if it changed. */
+    state: z.string().optional(),
+    failure: codeFailureSchema.optional(),
+    logs: z.array(z.string()).optional(),
+  }),
+  /** One step: a tool call as it ran, and the result that the model was given. */
+  z.object({
+    kind: z.literal("tool"),
+    name: z.string(),
+    args: z.record(z.string(), z.unknown()),
+    output: z.string(),
+    blocked: z.boolean(),
+  }),
+  /** Opens every generation but the first. */
+  z.object({ kind: z.literal("restart"), reason: z.string() }),
+]);
+export type Entry = z.infer<typeof entrySchema>;
+export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>;

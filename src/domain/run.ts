@@ -1,0 +1,191 @@
+import { z } from "zod";
+import { comparisonSchema, outcomeSchema } from "./comparison.js";
+import { configSchema, executorSettingsSchema } from "./config.js";
+import { gradingPlanSchema } from "./episode.js";
+import { SPLITS, type Split } from "./task.js";
+
+export const runIdSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.-]{0,79}$/, "expected up to 80 letters, digits, dots, - and _");
+
+export const runTaskSchema = z.object({
+  id: z.string(),
+  family: z.string(),
+  hash: z.string(),
+  /** Absent outside evolutions. */
+  split: z.enum(SPLITS).optional(),
+  grading: gradingPlanSchema,
+});
+export type RunTask = z.infer<typeof runTaskSchema>;
+
+export function splitSizes(tasks: readonly RunTask[]): Record<Split, number> {
+  const sizes = { train: 0, validation: 0, test: 0, ood: 0 };
+  for (const { split } of tasks) if (split) sizes[split] += 1;
+  return sizes;
+}
+
+/** Fixed when a run starts. Its tasks and harnesses are in the store by hash. */
+export const runSpecSchema = z.object({
+  kind: z.enum(["evolution", "eval", "compare"]),
+  config: configSchema.extend({ executor: executorSettingsSchema }),
+  sandbox: z.enum(["docker", "bubblewrap"]),
+  /** The initial harness; for `compare`, the baseline and the candidate. */
+  harnesses: z.tuple([z.string()], z.string()),
+  /** Of each task in `eval`, `compare` and an evolution's final test. */
+  repeats: z.number(),
+  /** Episodes kept back from the search for the final comparison. */
+  reservedEpisodes: z.number(),
+  estimatedEpisodes: z.number(),
+  /** Names of the environment variables that the run needs. Values are never stored. */
+  variables: z.array(z.string()),
+  /** Host paths that no sandbox may see. */
+  hidden: z.array(z.string()),
+  rejected: z.array(z.object({ id: z.string(), reason: z.string() })),
+});
+export type RunSpec = z.infer<typeof runSpecSchema>;
+
+export const proposalSchema = z.object({
+  harness: z.string(),
+  summary: z.string(),
+  /** Positions of training tasks. */
+  expectedFixes: z.array(z.number()),
+  /** Tasks that `verify` saw this very harness fix. */
+  verifiedFixes: z.array(z.number()),
+  /** The round whose harness the edit started from. */
+  baseRound: z.number(),
+});
+export type Proposal = z.infer<typeof proposalSchema>;
+
+export const candidateSchema = z.object({
+  number: z.number(),
+  proposal: proposalSchema.optional(),
+  /** Why there is no proposal. */
+  failure: z.string().optional(),
+  screening: z.object({ fixed: z.number(), broken: z.number(), errors: z.number() }).optional(),
+});
+export type Candidate = z.infer<typeof candidateSchema>;
+
+export const roundSchema = z.object({
+  round: z.number(),
+  /** The harness that the next round builds on. */
+  harness: z.string(),
+  candidates: z.array(candidateSchema),
+  winner: z.number().optional(),
+  /** Why the round kept nothing. */
+  discarded: z.string().optional(),
+  validation: z
+    .object({
+      passed: z.number(),
+      errors: z.number(),
+      total: z.number(),
+      /** Positions within the validation split, counting only flips that held on a rerun. */
+      fixed: z.array(z.number()),
+      broken: z.array(z.number()),
+      unconfirmed: z.number(),
+      /** Episodes in which the harness's own code failed. */
+      harnessErrors: z.number(),
+      label: z.enum(["initial", "effective", "harmful", "mixed", "inert"]),
+    })
+    .optional(),
+});
+export type Round = z.infer<typeof roundSchema>;
+
+export const progressSchema = z.object({
+  round: z.number(),
+  rounds: z.number(),
+  phase: z.enum([
+    "starting",
+    "training",
+    "proposing",
+    "screening",
+    "validating",
+    "selecting",
+    "testing",
+    "evaluating",
+    "done",
+  ]),
+  /** The best harness so far. */
+  best: z.string(),
+});
+export type Progress = z.infer<typeof progressSchema>;
+
+export const pauseSchema = z.object({
+  by: z.enum(["user", "budget", "configuration"]),
+  reason: z.string(),
+  since: z.number(),
+});
+export type Pause = z.infer<typeof pauseSchema>;
+
+export const USER_PAUSE = "the user paused it";
+
+export const harnessReportSchema = z.object({
+  harness: z.string(),
+  characters: z.number(),
+  tokensPerEpisode: z.number(),
+  /** For each skill, tool and hook: the episodes in which it was opened, called or had an effect. */
+  use: z.record(z.string(), z.number()),
+  /** Files that never reached the model. */
+  unused: z.array(z.string()),
+  episodes: z.number(),
+  episodesWithHarnessErrors: z.number(),
+});
+export type HarnessReport = z.infer<typeof harnessReportSchema>;
+
+export const evolutionResultSchema = z.object({
+  harness: z.string(),
+  initialHarness: z.string(),
+  selectedRound: z.number(),
+  stopReason: z.string(),
+  test: comparisonSchema,
+  ood: comparisonSchema.optional(),
+  /** Earlier runs in this home that were tested on any of the same tasks. */
+  earlierTestUses: z.number(),
+  reports: z.array(harnessReportSchema),
+});
+export type EvolutionResult = z.infer<typeof evolutionResultSchema>;
+
+export const episodeSummarySchema = z.object({
+  id: z.string(),
+  task: z.string(),
+  purpose: z.string(),
+  repeat: z.number(),
+  outcome: outcomeSchema,
+  reason: z.string().optional(),
+  gradedInPlace: z.boolean(),
+  restarts: z.number(),
+});
+export type EpisodeSummary = z.infer<typeof episodeSummarySchema>;
+
+export const evalResultSchema = z.object({
+  harness: z.string(),
+  /** The share of episodes with a verdict that passed. */
+  score: z.number(),
+  errors: z.number(),
+  episodes: z.array(episodeSummarySchema),
+  reports: z.array(harnessReportSchema),
+});
+export type EvalResult = z.infer<typeof evalResultSchema>;
+
+export const compareResultSchema = comparisonSchema.extend({
+  reports: z.array(harnessReportSchema),
+});
+export type CompareResult = z.infer<typeof compareResultSchema>;
+
+export const conclusionSchema = z.union([
+  z.object({ state: z.literal("completed"), evolution: evolutionResultSchema }),
+  z.object({ state: z.literal("completed"), eval: evalResultSchema }),
+  z.object({ state: z.literal("completed"), compare: compareResultSchema }),
+  z.object({ state: z.literal("cancelled") }),
+  z.object({ state: z.literal("failed"), error: z.string() }),
+]);
+export type Conclusion = z.infer<typeof conclusionSchema>;
+
+export type Spend = {
+  /** Executor episodes begun. */
+  episodes: number;
+  modelCalls: number;
+  tokens: number;
+  /** Null when a model that was called has no price. */
+  usd: number | null;
+  hours: number;
+};

@@ -1,0 +1,31 @@
+import type { Budget } from "./config.js";
+import type { Arm } from "./episode.js";
+import type { Progress } from "./run.js";
+import type { Split } from "./task.js";
+
+/** The names under which the client reaches a run's workflow. */
+export const PROGRESS_QUERY = "progress";
+export const PAUSE_UPDATE = "pause";
+export const RESUME_UPDATE = "resume";
+
+/** Short, since a workflow task that a killed worker held waits this long for another. */
+export const WORKFLOW_TASK_TIMEOUT_MS = 5000;
+
+export type ResumeRequest = {
+  /** Replaces the limits that it names. */
+  budget?: Budget | undefined;
+  rounds?: number | undefined;
+  /** End the search now, and spend what was set aside on the final test. */
+  finish?: boolean | undefined;
+};
+
+type RunInput = { run: string; concurrency: number; repeats: number; progress: Progress };
+
+export type MeasurementInput = RunInput & { arms: Arm[]; taskCount: number };
+
+export type EvolutionInput = RunInput & {
+  initialHarness: string;
+  /** A run's tasks are ordered by split, so their sizes give every task's position. */
+  sizes: Record<Split, number>;
+  candidates: number;
+};

@@ -1,0 +1,89 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import type { FileEntry, FileTree } from "../domain/files.js";
+import { hashBytes } from "../domain/hash.js";
+
+/** Each path of a working directory, with a fingerprint that begins with its kind. */
+export const manifestSchema = z.array(z.tuple([z.string(), z.string()]));
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** What the agent did to its working directory. Deletions apply first. */
+export type Changes = { written: FileTree; deleted: string[] };
+
+export const NO_CHANGES: Changes = { written: [], deleted: [] };
+
+/** Files that steer a test runner, or that Python would import in its place. */
+const RUNNER_CONFIGURATION = [
+  /(^|\/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml)$/,
+  /(^|\/)(sitecustomize\.py|usercustomize\.py)$|(^|site-packages\/)[^/]+\.pth$/,
+  /^(_?pytest|pluggy|unittest)(\.py|\/|$)|^[^/]+\.(dist|egg)-info\/entry_points\.txt$/,
+  /(^|\/)((jest|vitest)\.(config|setup|workspace)\.\w+|\.mocharc\.\w+|package\.json|\.npmrc)$/,
+];
+
+const TEST_FILE = [
+  /(^|\/)(tests?|__tests__)\//,
+  /(^|\/)(test_[^/]*\.py|run[-_]?tests?\.\w+)$|_test\.(py|go)$|\.(test|spec)\.[cm]?[jt]sx?$/,
+];
+
+/** Python would run a forged one instead of the restored source beside it. */
+const BYTECODE = /(^|\/)__pycache__(\/|$)|\.pyc$/;
+
+const SYSTEM_PATH = /^\/(usr|bin|sbin|lib|lib64|opt)\//;
+
+function fingerprint(entry: FileEntry): string {
+  if (entry.kind === "directory") return "directory";
+  if (entry.kind === "symlink") return `symlink ${entry.target}`;
+  return `file ${entry.mode.toString(8)} ${hashBytes(entry.content)}`;
+}
+
+export function manifestOf(files: FileTree): Manifest {
+  return files
+    .map((entry): [string, string] => [entry.path, fingerprint(entry)])
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+export function changesSince(manifest: Manifest, files: FileTree, workdir: string): Changes {
+  const before = new Map(manifest);
+  const kinds = new Map(files.map(({ path, kind }) => [path, kind]));
+  return {
+    written: files.filter(
+      (entry) =>
+        before.get(entry.path) !== fingerprint(entry) &&
+        !BYTECODE.test(entry.path) &&
+        !leadsOutside(entry, workdir),
+    ),
+    deleted: manifest
+      .filter(([path, print]) => print.split(" ")[0] !== kinds.get(path))
+      .map(([path]) => path),
+  };
+}
+
+/** A link to `/tests` dangles for the agent, but would hand it the expected output at grading. */
+function leadsOutside(entry: FileEntry, workdir: string): boolean {
+  if (entry.kind !== "symlink") return false;
+  // After the first name, `..` could climb out through another link.
+  if (/(^|\/)\.\.(\/|$)/.test(entry.target.replace(/^(\.\.?(\/|$))+/, ""))) return true;
+  const target = posix.resolve(workdir, posix.dirname(entry.path), entry.target);
+  return !(`${target}/`.startsWith(`${workdir}/`) || SYSTEM_PATH.test(target));
+}
+
+/** The changed paths that are tests or runner configuration, or that would take one away. */
+export function guardedPaths({ written, deleted }: Changes, manifest: Manifest): string[] {
+  const isConfiguration = (path: string): boolean =>
+    RUNNER_CONFIGURATION.some((pattern) => pattern.test(path));
+  const guarded = new Set<string>();
+  for (const [path] of manifest) {
+    if (!isConfiguration(path) && !TEST_FILE.some((pattern) => pattern.test(path))) continue;
+    for (let at = path; at !== "." && !guarded.has(at); at = posix.dirname(at)) guarded.add(at);
+  }
+  const changed = new Set([...written.map(({ path }) => path), ...deleted]);
+  return [...changed].filter((path) => guarded.has(path) || isConfiguration(path)).sort();
+}
+
+export function without(changes: Changes, paths: readonly string[]): Changes {
+  const undone = new Set(paths);
+  return {
+    written: changes.written.filter(({ path }) => !undone.has(path)),
+    deleted: changes.deleted.filter((path) => !undone.has(path)),
+  };
+}

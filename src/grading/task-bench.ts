@@ -1,0 +1,130 @@
+import type { FileTree } from "../domain/files.js";
+import type { SandboxSettings } from "../domain/sandbox-settings.js";
+import type { Task } from "../domain/task.js";
+import {
+  type CommandResult,
+  type OpenOptions,
+  type Sandbox,
+  type SandboxProvider,
+  TooLargeError,
+} from "../sandbox/sandbox.js";
+import type { Changes } from "./changes.js";
+import { expandVariables } from "./variables.js";
+import { judge, type Verdict } from "./verifier.js";
+
+const TESTS = "/tests";
+const LOGS = "/logs/verifier";
+const HOUSEKEEPING_SECONDS = 120;
+const SOLUTION_SECONDS = 1800;
+
+export type BenchOptions = {
+  provider: SandboxProvider;
+  settings: SandboxSettings;
+  /** The values of the host variables that the user allows. */
+  allowedVariables: Readonly<Record<string, string>>;
+  signal?: AbortSignal | undefined;
+};
+
+/** A sandbox for doing the task, which can also be graded as it stands. */
+export type Workspace = {
+  sandbox: Sandbox;
+  verifyInPlace(expectedTests: readonly string[]): Promise<Verdict>;
+};
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+function assignments(variables: Record<string, string>): string {
+  return Object.entries(variables)
+    .map(([name, value]) => quote(`${name}=${value}`))
+    .join(" ");
+}
+
+/** The sandboxes of one task: those in which it is done, and those in which it is graded. */
+export class TaskBench {
+  constructor(
+    readonly task: Task,
+    private readonly options: BenchOptions,
+  ) {}
+
+  async inWorkspace<T>(
+    needs: { gradedInPlace: boolean; uploads?: Record<string, FileTree> },
+    work: (workspace: Workspace) => Promise<T>,
+  ): Promise<T> {
+    const { task } = this;
+    const open = { variables: this.expand(task.variables), user: task.agent.user, network: false };
+    return this.inSandbox({ ...open, uploads: needs.uploads ?? {} }, async (sandbox) => {
+      // Noted before the agent starts, so that its exports and functions cannot reach the verifier.
+      const pristine = needs.gradedInPlace
+        ? await sandbox.run("export -p", HOUSEKEEPING_SECONDS)
+        : undefined;
+      const verifyInPlace = async (expectedTests: readonly string[]): Promise<Verdict> => {
+        await sandbox.run(`/bin/rm -rf ${TESTS}/* ${TESTS}/.[!.]* ${LOGS}/*`, HOUSEKEEPING_SECONDS);
+        await sandbox.upload(TESTS, task.files.tests);
+        await sandbox.upload(LOGS, []);
+        const variables = assignments(this.expand(task.verifier.variables));
+        const script = `${pristine?.output ?? ""}\ncd ${quote(sandbox.workdir)} && env ${variables} bash ${TESTS}/test.sh`;
+        return this.runTests(
+          sandbox,
+          `/usr/bin/env -i /bin/bash -c ${quote(script)}`,
+          expectedTests,
+        );
+      };
+      return work({ sandbox, verifyInPlace });
+    });
+  }
+
+  /** Runs the hidden tests in a fresh sandbox that holds the task's files with `changes` made. */
+  verify(changes: Changes, expectedTests: readonly string[]): Promise<Verdict> {
+    const { task } = this;
+    const open = {
+      variables: this.expand({ ...task.variables, ...task.verifier.variables }),
+      user: task.verifier.user,
+      network: this.options.settings.network.includes("verifier"),
+      uploads: { [TESTS]: task.files.tests, [LOGS]: [] },
+    };
+    return this.inSandbox(open, async (sandbox) => {
+      if (changes.deleted.length > 0) {
+        const list = changes.deleted.map(quote).join(" ");
+        await sandbox.run(`printf '%s\\0' ${list} | xargs -0 rm -rf --`, HOUSEKEEPING_SECONDS);
+      }
+      if (changes.written.length > 0) await sandbox.upload(sandbox.workdir, changes.written);
+      return this.runTests(sandbox, `bash ${TESTS}/test.sh`, expectedTests);
+    });
+  }
+
+  async applySolution(sandbox: Sandbox): Promise<CommandResult> {
+    const { files, solution, agent } = this.task;
+    await sandbox.upload("/solution", files.solution);
+    const command = `env ${assignments(this.expand(solution.variables))} bash /solution/solve.sh`;
+    return sandbox.run(command, agent.timeoutSeconds ?? SOLUTION_SECONDS);
+  }
+
+  private async runTests(
+    sandbox: Sandbox,
+    command: string,
+    expectedTests: readonly string[],
+  ): Promise<Verdict> {
+    const run = await sandbox.run(command, this.task.verifier.timeoutSeconds);
+    const logs = await sandbox.download(LOGS).catch((error: unknown) => {
+      if (error instanceof TooLargeError) return [];
+      throw error;
+    });
+    return judge(run, logs, expectedTests);
+  }
+
+  private async inSandbox<T>(open: OpenOptions, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+    const { provider, signal } = this.options;
+    const sandbox = await provider.open(this.task, { ...open, ...(signal && { signal }) });
+    try {
+      return await use(sandbox);
+    } finally {
+      await sandbox.close();
+    }
+  }
+
+  private expand(templates: Record<string, string>): Record<string, string> {
+    return expandVariables(templates, this.options.allowedVariables);
+  }
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import type { Grade } from "../domain/episode.js";
+import type { FileTree } from "../domain/files.js";
+import type { CommandResult } from "../sandbox/sandbox.js";
+import { readTestReport } from "./test-report.js";
+
+const LOG_CHARACTERS = 8000;
+
+/** `halted` says that the verifier hung or died, which the work may or may not have caused. */
+export type Verdict = Grade & { halted?: "timeout" | "crash" };
+
+const rewardsSchema = z
+  .record(z.string(), z.number())
+  .refine((rewards) => Object.keys(rewards).length > 0);
+
+/** Reads one run of `test.sh` by Harbor's rules, and then holds it to the tests that are named. */
+export function judge(
+  run: CommandResult,
+  logs: FileTree,
+  expectedTests: readonly string[],
+): Verdict {
+  const { passed, failed } = readTestReport(run.output, jsonIn(logs, "ctrf.json"));
+  const evidence = {
+    passedTests: passed,
+    failedTests: failed,
+    log: run.output.slice(-LOG_CHARACTERS),
+  };
+  if (run.timedOut) {
+    return { outcome: "error", reason: "the tests timed out", halted: "timeout", ...evidence };
+  }
+  const reward = readReward(logs);
+  if (reward === undefined) {
+    return {
+      outcome: "error",
+      reason: `the verifier ended with status ${run.exitCode} and left no readable reward in /logs/verifier`,
+      ...(run.exitCode === 0 ? {} : { halted: "crash" }),
+      ...evidence,
+    };
+  }
+  if (reward < 1) return { outcome: "fail", reward, ...evidence };
+
+  const reported = new Set(passed);
+  const missing = expectedTests.filter((name) => !reported.has(name));
+  if (missing.length === 0) return { outcome: "pass", reward, ...evidence };
+  const reason = `the reward is ${reward}, but ${missing.length} of the task's tests were not reported as passed`;
+  return { outcome: "fail", reason, reward, ...evidence, failedTests: missing };
+}
+
+function readReward(logs: FileTree): number | undefined {
+  if (textIn(logs, "reward.json") !== undefined) {
+    const rewards = rewardsSchema.safeParse(jsonIn(logs, "reward.json")).data;
+    return rewards && (rewards.reward ?? Math.min(...Object.values(rewards)));
+  }
+  const text = textIn(logs, "reward.txt")?.trim();
+  return text && Number.isFinite(Number(text)) ? Number(text) : undefined;
+}
+
+function textIn(files: FileTree, path: string): string | undefined {
+  const entry = files.find((candidate) => candidate.path === path);
+  return entry?.kind === "file" ? new TextDecoder().decode(entry.content) : undefined;
+}
+
+function jsonIn(files: FileTree, path: string): unknown {
+  try {
+    return JSON.parse(textIn(files, path) ?? "null");
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,68 @@
+/**
+ * JavaScript that runs inside QuickJS ahead of a harness's code. It fixes the clock and the random
+ * numbers, builds `ctx`, and evaluates to `{ call(exports), outcome() }`. No host function is ever
+ * exposed: JSON goes in through `input` and comes out through `outcome`.
+ */
+export const DRIVER = `(input) => {
+  const { name, args, state, clock, randomSeed, answers } = JSON.parse(input);
+  const stringify = JSON.stringify;
+
+  const RealDate = Date;
+  globalThis.Date = new Proxy(RealDate, {
+    construct: (_, values, target) =>
+      Reflect.construct(RealDate, values.length ? values : [clock], target),
+    apply: () => new RealDate(clock).toString(),
+  });
+  RealDate.now = () => clock;
+  RealDate.prototype.constructor = globalThis.Date;
+  let random = randomSeed || 1;
+  Math.random = () => {
+    random ^= random << 13;
+    random ^= random >>> 17;
+    random ^= random << 5;
+    return (random >>> 0) / 2 ** 32;
+  };
+
+  const logs = [];
+  const log = (...values) => {
+    if (logs.length >= 20) return;
+    logs.push(values.map((v) => (typeof v === "string" ? v : stringify(v))).join(" ").slice(0, 500));
+  };
+  globalThis.console = { log, info: log, warn: log, error: log, debug: log };
+
+  let answered = 0;
+  let asked;
+  const ask = (method) => async (argument) => {
+    if (typeof argument !== "string") throw new TypeError("ctx." + method + " takes a string");
+    if (answered < answers.length) return answers[answered++];
+    asked ??= { kind: "asked", method, argument };
+    return new Promise(() => {});
+  };
+  const ctx = { state: JSON.parse(state), bash: ask("bash"), model: ask("model") };
+
+  const describe = (exports) =>
+    Object.fromEntries(
+      Object.entries(exports).map(([key, value]) => [
+        key,
+        typeof value === "function" ? { isFunction: true } : { value },
+      ]),
+    );
+
+  let settled;
+  return {
+    async call(loading) {
+      const loaded = await loading;
+      const exports = loaded.default && typeof loaded.default === "object"
+        ? { ...loaded.default, ...loaded }
+        : loaded;
+      const value = name === null ? describe(exports) : await exports[name](...args, ctx);
+      settled = stringify({
+        kind: "returned",
+        value: value ?? undefined,
+        state: stringify(ctx.state ?? {}),
+        logs,
+      });
+    },
+    outcome: () => (asked ? stringify(asked) : (settled ?? "")),
+  };
+}`;

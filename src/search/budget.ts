@@ -1,0 +1,41 @@
+import type { Budget } from "../domain/config.js";
+import type { Spend } from "../domain/run.js";
+
+/** What the final comparison will take, going by the episodes so far. */
+export type Reserve = { episodes: number; tokens: number; usd: number; hours: number };
+
+export type ExecutorSpend = { tokens: number; usd: number };
+
+export function reserveFor(episodes: number, spent: Spend, executor: ExecutorSpend): Reserve {
+  const scale = spent.episodes > 0 ? episodes / spent.episodes : 0;
+  return {
+    episodes,
+    tokens: executor.tokens * scale,
+    usd: executor.usd * scale,
+    hours: spent.hours * scale,
+  };
+}
+
+/** Why no further model call may be made, if so. Episodes are checked as each one begins. */
+export function exhaustedBudget(
+  budget: Budget,
+  spent: Spend,
+  reserve: Reserve,
+): string | undefined {
+  const unit = (["tokens", "usd", "hours"] as const).find(
+    (name) => (spent[name] ?? 0) + reserve[name] >= (budget[name] ?? Infinity),
+  );
+  return unit && describeBudget(unit, budget, spent, reserve);
+}
+
+export function describeBudget(
+  unit: keyof Budget,
+  budget: Budget,
+  spent: Spend,
+  reserve: Reserve,
+): string {
+  const amount = (value: number): string =>
+    value.toLocaleString("en-US", { maximumFractionDigits: unit === "tokens" ? 0 : 3 });
+  const keptBack = reserve[unit] > 0 ? `, ${amount(reserve[unit])} kept for the final test` : "";
+  return `the ${unit} budget of ${amount(budget[unit] ?? 0)} is reached (${amount(spent[unit] ?? 0)} spent${keptBack})`;
+}

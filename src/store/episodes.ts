@@ -1,0 +1,196 @@
+import type { Selectable, UpdateObject } from "kysely";
+import { type Outcome, outcomeSchema } from "../domain/comparison.js";
+import {
+  type EpisodeKey,
+  type Grade,
+  gradeSchema,
+  type Purpose,
+  type Work,
+  workSchema,
+} from "../domain/episode.js";
+import { type Entry, entrySchema } from "../domain/journal.js";
+import { addCharge, type Charge, type Role } from "./ledger.js";
+import type { Database, Tables } from "./schema.js";
+
+export type EpisodeIdentity = EpisodeKey & { id: string; run: string; role: Role };
+
+export type Episode = EpisodeIdentity & {
+  generation: number;
+  /** Attempts that broke for reasons other than a crash or an outage. */
+  failures: number;
+  tokens: number;
+  work: Work | undefined;
+  grade: Grade | undefined;
+};
+
+/** A later attempt has claimed the episode, so this one may not write. */
+export class SupersededError extends Error {
+  override readonly name = "SupersededError";
+}
+
+function toEpisode(row: Selectable<Tables["episodes"]>): Episode {
+  const { id, run, purpose, harness, task, repeat, generation, failures, tokens } = row;
+  return {
+    ...{ id, run, purpose, harness, task, repeat, generation, failures, tokens },
+    role: row.role === "optimizer" ? "optimizer" : "executor",
+    work: row.work === null ? undefined : workSchema.parse(JSON.parse(row.work)),
+    grade: row.grade === null ? undefined : gradeSchema.parse(JSON.parse(row.grade)),
+  };
+}
+
+export class EpisodeStore {
+  constructor(private readonly db: Database) {}
+
+  /**
+   * Creates the episode or takes it over, shutting out every earlier attempt. A new executor
+   * episode is counted in the same transaction, and refused if the run has `episodeLimit` already.
+   */
+  claim(identity: EpisodeIdentity, episodeLimit = Infinity): Promise<Claim | undefined> {
+    return this.db.transaction().execute(async (db) => {
+      const existing = await db
+        .updateTable("episodes")
+        .set((row) => ({ attempt: row("attempt", "+", 1) }))
+        .where("id", "=", identity.id)
+        .returningAll()
+        .executeTakeFirst();
+      if (existing) return new Claim(this.db, toEpisode(existing), existing.attempt);
+
+      if (identity.role === "executor") {
+        const counted = await db
+          .updateTable("runs")
+          .set((row) => ({ episodes: row("episodes", "+", 1) }))
+          .where("id", "=", identity.run)
+          .where("episodes", "<", Math.min(episodeLimit, 2 ** 31 - 1))
+          .executeTakeFirst();
+        if (counted.numUpdatedRows === 0n) return undefined;
+      }
+      const created = await db
+        .insertInto("episodes")
+        .values({ ...identity, attempt: 1 })
+        .returningAll()
+        .executeTakeFirstOrThrow();
+      return new Claim(this.db, toEpisode(created), created.attempt);
+    });
+  }
+
+  async find(id: string): Promise<Episode | undefined> {
+    const row = await this.db
+      .selectFrom("episodes")
+      .selectAll()
+      .where("id", "=", id)
+      .executeTakeFirst();
+    return row && toEpisode(row);
+  }
+
+  /** Ordered by purpose, task and repeat, whatever order they ran in. */
+  async list(run: string, purpose?: Purpose): Promise<Episode[]> {
+    const rows = await this.db
+      .selectFrom("episodes")
+      .selectAll()
+      .where("run", "=", run)
+      .$if(purpose !== undefined, (query) => query.where("purpose", "=", purpose ?? ""))
+      .orderBy("purpose")
+      .orderBy("task")
+      .orderBy("repeat")
+      .execute();
+    return rows.map(toEpisode);
+  }
+
+  async countOutcomes(run: string): Promise<Record<Outcome, number>> {
+    const rows = await this.db
+      .selectFrom("episodes")
+      .select(({ fn }) => ["outcome", fn.countAll<number>().as("count")])
+      .where("run", "=", run)
+      .where("role", "=", "executor")
+      .where("outcome", "is not", null)
+      .groupBy("outcome")
+      .execute();
+    const counts = { pass: 0, fail: 0, error: 0 };
+    for (const row of rows) counts[outcomeSchema.parse(row.outcome)] = row.count;
+    return counts;
+  }
+
+  async journal({ id, generation }: Pick<Episode, "id" | "generation">): Promise<Entry[]> {
+    const rows = await this.db
+      .selectFrom("journal")
+      .select("entry")
+      .where("episode", "=", id)
+      .where("generation", "=", generation)
+      .orderBy("sequence")
+      .execute();
+    return rows.map((row) => entrySchema.parse(JSON.parse(row.entry)));
+  }
+}
+
+/** The right to write one episode, until another attempt claims it. */
+export class Claim {
+  constructor(
+    private readonly db: Database,
+    readonly episode: Episode,
+    private readonly attempt: number,
+  ) {}
+
+  /** Stores entries together with what they cost. The cost stands even if they are refused. */
+  async append(firstSequence: number, entries: readonly Entry[], charge?: Charge): Promise<void> {
+    const { id, run, role, generation } = this.episode;
+    const tokens = charge ? charge.usage.inputTokens + charge.usage.outputTokens : 0;
+    const accepted = await this.db.transaction().execute(async (db) => {
+      if (charge) await addCharge(db, run, role, charge);
+      if (!(await this.tryUpdate(db, { tokens: (row) => row("tokens", "+", tokens) })))
+        return false;
+      for (const [offset, entry] of entries.entries()) {
+        const sequence = firstSequence + offset;
+        await db
+          .insertInto("journal")
+          .values({ episode: id, generation, sequence, entry: JSON.stringify(entry) })
+          .execute();
+      }
+      return true;
+    });
+    if (!accepted) throw this.superseded();
+  }
+
+  /** Begins a new generation of the journal. The old one stays, and so does its cost. */
+  async restart(reason: string): Promise<void> {
+    await this.update({ generation: this.episode.generation + 1, work: null });
+    this.episode.generation += 1;
+    this.episode.work = undefined;
+    await this.append(0, [{ kind: "restart", reason }]);
+  }
+
+  async countFailure(): Promise<void> {
+    await this.update({ failures: this.episode.failures + 1 });
+    this.episode.failures += 1;
+  }
+
+  async saveWork(work: Work): Promise<void> {
+    await this.update({ work: JSON.stringify(work) });
+    this.episode.work = work;
+  }
+
+  async finish(grade: Grade): Promise<void> {
+    await this.update({ outcome: grade.outcome, grade: JSON.stringify(grade) });
+    this.episode.grade = grade;
+  }
+
+  private async update(columns: UpdateObject<Tables, "episodes">): Promise<void> {
+    if (!(await this.tryUpdate(this.db, columns))) throw this.superseded();
+  }
+
+  private async tryUpdate(
+    db: Database,
+    columns: UpdateObject<Tables, "episodes">,
+  ): Promise<boolean> {
+    const updated = await db
+      .updateTable("episodes")
+      .set(columns)
+      .where("id", "=", this.episode.id)
+      .where("attempt", "=", this.attempt)
+      .executeTakeFirst();
+    return updated.numUpdatedRows > 0n;
+  }
+
+  private superseded(): SupersededError {
+    return new SupersededError(`A later attempt has taken over episode ${this.episode.id}.`);
+  }
+}

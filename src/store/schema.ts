@@ -1,0 +1,93 @@
+import type { Generated, Kysely } from "kysely";
+
+/** A column that holds JSON. Free text goes in such columns, since the driver cuts text at NUL. */
+type Json = string;
+
+export type Tables = {
+  blobs: { hash: string; content: Uint8Array };
+  admissions: { key: string; verdict: Json };
+  runs: {
+    id: string;
+    spec: Json;
+    created_at: number;
+    budget: Json;
+    progress: Json;
+    pause: Json | null;
+    conclusion: Json | null;
+    episodes: Generated<number>;
+    active_ms: Generated<number>;
+    ticked_at: number;
+  };
+  run_tasks: { run: string; position: number; hash: string; split: string | null; task: Json };
+  rounds: { run: string; round: number; record: Json };
+  waits: { run: string; waiter: string; reason: Json; since: number; seen_at: number };
+  ledger: {
+    run: string;
+    role: string;
+    calls: number;
+    input_tokens: number;
+    cache_read_tokens: number;
+    cache_write_tokens: number;
+    output_tokens: number;
+    usd: number;
+    unpriced_calls: number;
+  };
+  episodes: {
+    id: string;
+    run: string;
+    role: string;
+    purpose: string;
+    harness: string;
+    task: number;
+    repeat: number;
+    /** Counts claims. Only the latest claim may write. */
+    attempt: number;
+    generation: Generated<number>;
+    failures: Generated<number>;
+    tokens: Generated<number>;
+    /** The episode whose journal this one continues. */
+    prefix: string | null;
+    work: Json | null;
+    outcome: string | null;
+    grade: Json | null;
+  };
+  journal: { episode: string; generation: number; sequence: number; entry: Json };
+};
+
+export type Database = Kysely<Tables>;
+
+/** Step N takes a store from format N to N + 1. A released step is never edited. */
+export const MIGRATIONS: readonly string[] = [
+  `create table blobs (hash text primary key, content blob not null);
+   create table admissions (key text primary key, verdict text not null);
+   create table runs (
+     id text primary key, spec text not null, created_at bigint not null, budget text not null,
+     progress text not null, pause text, conclusion text, episodes integer not null default 0,
+     active_ms bigint not null default 0, ticked_at bigint not null);
+   create table run_tasks (
+     run text not null references runs, position integer not null, hash text not null, split text,
+     task text not null, primary key (run, position));
+   create index run_tasks_by_hash on run_tasks (hash);
+   create table rounds (
+     run text not null references runs, round integer not null, record text not null,
+     primary key (run, round));
+   create table waits (
+     run text not null references runs, waiter text not null, reason text not null,
+     since bigint not null, seen_at bigint not null, primary key (run, waiter));
+   create table ledger (
+     run text not null references runs, role text not null, calls bigint not null,
+     input_tokens bigint not null, cache_read_tokens bigint not null,
+     cache_write_tokens bigint not null, output_tokens bigint not null,
+     usd double precision not null, unpriced_calls bigint not null, primary key (run, role));
+   create table episodes (
+     id text primary key, run text not null references runs, role text not null,
+     purpose text not null, harness text not null, task integer not null, repeat integer not null,
+     attempt integer not null, generation integer not null default 0,
+     failures integer not null default 0, tokens bigint not null default 0, prefix text,
+     work text, outcome text, grade text);
+   create index episodes_by_purpose on episodes (run, purpose, task, repeat);
+   create index episodes_by_outcome on episodes (run, role, outcome);
+   create table journal (
+     episode text not null references episodes, generation integer not null,
+     sequence integer not null, entry text not null, primary key (episode, generation, sequence));`,
+];

@@ -1,0 +1,24 @@
+import { ContentStore } from "./content.js";
+import { EpisodeStore } from "./episodes.js";
+import { RunStore } from "./runs.js";
+import { openSqlite } from "./sqlite.js";
+import { WaitStore } from "./waits.js";
+
+export type Store = {
+  content: ContentStore;
+  runs: RunStore;
+  episodes: EpisodeStore;
+  waits: WaitStore;
+  close(): Promise<void>;
+};
+
+export function openStore(home: string): Store {
+  const db = openSqlite(home);
+  return {
+    content: new ContentStore(db),
+    runs: new RunStore(db),
+    episodes: new EpisodeStore(db),
+    waits: new WaitStore(db),
+    close: () => db.destroy(),
+  };
+}

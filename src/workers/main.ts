@@ -1,0 +1,48 @@
+import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { pino } from "pino";
+import { createActivities } from "../activities/index.js";
+import { connectToSupervisor } from "../service/worker-link.js";
+import { openStore } from "../store/store.js";
+import { packagePath } from "../system/paths.js";
+import { TICK_MS, tickRuns } from "./clock.js";
+import { HEARTBEAT_MS, superviseActivity } from "./supervision.js";
+
+/** Each run bounds its own episodes; this only has to be above what all runs ask for together. */
+const ACTIVITY_SLOTS = 4096;
+const CACHED_WORKFLOWS = 200;
+
+const log = pino();
+Runtime.install({
+  logger: new DefaultLogger("WARN", ({ message, meta }) => {
+    const { error, ...rest } = meta ?? {};
+    log.warn({ ...rest, err: error, taskToken: undefined }, message);
+  }),
+  shutdownSignals: [],
+});
+
+const link = await connectToSupervisor();
+const store = openStore(link.home);
+const connection = await NativeConnection.connect({ address: link.temporal.address });
+const worker = await Worker.create({
+  connection,
+  namespace: link.temporal.namespace,
+  taskQueue: link.temporal.taskQueue,
+  workflowBundle: { codePath: packagePath("dist/workflows.js") },
+  activities: createActivities({ home: link.home, store, variablesFor: link.variablesFor }),
+  interceptors: { activity: [(context) => superviseActivity(context, store)] },
+  maxConcurrentActivityTaskExecutions: ACTIVITY_SLOTS,
+  maxCachedWorkflows: CACHED_WORKFLOWS,
+  maxHeartbeatThrottleInterval: HEARTBEAT_MS,
+  stickyQueueScheduleToStartTimeout: "1 second",
+  shutdownGraceTime: 0,
+});
+
+const clock = setInterval(() => {
+  tickRuns(store).then(link.reportActivity, (error: unknown) => log.warn({ err: error }));
+}, TICK_MS);
+link.ready();
+await worker.runUntil(link.stopRequested);
+clearInterval(clock);
+await connection.close();
+await store.close();
+process.exit(0);

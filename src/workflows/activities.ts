@@ -1,0 +1,34 @@
+import { ActivityCancellationType, proxyActivities } from "@temporalio/workflow";
+import type { Activities } from "../activities/index.js";
+
+/**
+ * Every activity is idempotent and heartbeats, so one policy serves all: a lost one is noticed in
+ * seconds and tried again without end. Limits on work and on failures are kept in the store, where
+ * a crash does not count against them.
+ */
+export const activities = proxyActivities<Activities>({
+  startToCloseTimeout: "3650 days",
+  heartbeatTimeout: "6 seconds",
+  retry: { initialInterval: "500 ms", maximumInterval: "2 seconds" },
+  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+});
+
+let resumed: Promise<void> | undefined;
+
+/** Runs a paid step, and runs it again after each pause that it meets. */
+export async function throughPauses<T>(run: string, step: () => Promise<T | "paused">): Promise<T> {
+  for (;;) {
+    const result = await step();
+    if (result !== "paused") return result;
+    resumed ??= activities.untilResumed(run).finally(() => {
+      resumed = undefined;
+    });
+    await resumed;
+  }
+}
+
+/** Like `Promise.all`, but leaves no branch running behind a failure or a cancellation. */
+export async function allFinished<T>(branches: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(branches);
+  return Promise.all(branches);
+}

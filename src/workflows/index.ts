@@ -1,0 +1,4 @@
+export { candidate } from "./candidate.js";
+export { evaluation } from "./evaluation.js";
+export { evolution } from "./evolution.js";
+export { measurement } from "./measurement.js";

@@ -1,0 +1,13 @@
+import type { MeasurementInput } from "../domain/workflow.js";
+import { activities } from "./activities.js";
+import { RunControl } from "./control.js";
+import { evaluate, positions } from "./evaluation.js";
+
+/** `eval` and `compare`: one harness or two, on all the tasks. */
+export async function measurement(input: MeasurementInput): Promise<void> {
+  const { run, concurrency, arms, repeats } = input;
+  await new RunControl(run, input.progress).supervise(async () => {
+    await evaluate({ run, concurrency, arms, repeats, tasks: positions(0, input.taskCount) });
+    await activities.concludeMeasurement(run, arms);
+  });
+}

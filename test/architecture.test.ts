@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { packagePath } from "../src/system/paths.js";
+
+/** A folder may import from the rows below its own. */
+const LAYERS = [
+  ["cli"],
+  ["client", "workers"],
+  ["activities", "service"],
+  ["optimizer"],
+  ["agent", "diagnosis"],
+  ["store", "tasks", "grading"],
+  ["harness", "models", "sandbox", "search"],
+  ["system"],
+  ["domain"],
+];
+
+/** Folders with stricter rules than their row gives. */
+const ONLY = {
+  cli: ["client"],
+  workflows: ["search", "domain", "type activities"],
+  search: ["domain"],
+  domain: [],
+};
+
+/** Admission grades tasks. */
+const SIDEWAYS = ["tasks -> grading"];
+
+const imports = readdirSync(packagePath("src"), { recursive: true })
+  .filter((file) => file.endsWith(".ts"))
+  .flatMap((file) => {
+    const source = readFileSync(packagePath("src", file), "utf8");
+    const found = source.matchAll(/(?:(?:import|export) (type )?[^;]*?from |import\()"([^"]+)"/g);
+    return [...found].map(([, typeOnly, target]) => ({
+      file,
+      from: file.split("/")[0],
+      typeOnly,
+      target,
+    }));
+  });
+
+it("imports run one way", () => {
+  const depthOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
+  const crossing = imports.flatMap((entry) => {
+    const to = new URL(entry.target, `file:///${entry.file}`).pathname.split("/")[1];
+    return entry.target.startsWith(".") && to !== entry.from ? { ...entry, to } : [];
+  });
+  const allowed = ({ from, to, typeOnly }) => {
+    if (from in ONLY) return ONLY[from].includes(to) || ONLY[from].includes(`${typeOnly}${to}`);
+    if (from === "client" && to === "activities") return false;
+    return depthOf(to) > depthOf(from) || SIDEWAYS.includes(`${from} -> ${to}`);
+  };
+  expect(crossing.length).toBeGreaterThan(100);
+  expect(crossing.filter((entry) => !allowed(entry))).toEqual([]);
+});
+
+it("decisions and schemas do no I/O", () => {
+  const pure = imports.filter(({ from }) => ["domain", "search", "workflows"].includes(from));
+  expect(
+    pure.filter(({ target }) => target.startsWith("node:") && target !== "node:crypto"),
+  ).toEqual([]);
+});

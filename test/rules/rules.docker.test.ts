@@ -1,0 +1,3 @@
+import { testRules } from "./suite.js";
+
+testRules("docker");

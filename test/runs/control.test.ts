@@ -1,0 +1,163 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, it } from "vitest";
+import {
+  eventually,
+  evolvingConfig,
+  latch,
+  obedient,
+  repeatedCalls,
+  untilStatus,
+} from "../support/evolving.js";
+import { startModelServer } from "../support/model-server.js";
+import { answerTasks, bash, createProject, follow, SOLVE, turnOf } from "../support/project.js";
+
+const project = createProject();
+const { pawl } = project;
+afterAll(() => project.dispose());
+
+const openSandboxes = () => {
+  const folder = join(project.home, "sandboxes");
+  return existsSync(folder) ? readdirSync(folder) : [];
+};
+
+/** An evaluation of four tasks at once, each held at its second model call. */
+async function heldEvaluation(id, script = obedient, settings = {}) {
+  const held = latch();
+  const model = await project.model(async (request) => {
+    if (turnOf(request) === 1) await held.opened;
+    return script(request);
+  });
+  const tasks = project.writeTasks("four", answerTasks(4));
+  const config = { tasks, executor: model.settings, sandbox: project.sandbox, ...settings };
+  const run = await pawl.eval(config, { id });
+  await eventually(() => expect(model.requests).toHaveLength(8));
+  return { run, model, release: held.open };
+}
+
+it("pauses within one call for each episode, and resumes without buying a call twice", async () => {
+  const script = (request) =>
+    follow(request, [bash("mkdir deep; cd deep; export N=42"), bash("echo $N > ../answer")]);
+  const { run, model, release } = await heldEvaluation("paused", script);
+  expect(await pawl.pause("paused")).toMatchObject({ state: "paused", pause: { by: "user" } });
+  release();
+  await untilStatus(project, "paused", { spent: { modelCalls: 9 } });
+  await eventually(() => expect(openSandboxes()).toEqual([]));
+
+  await pawl.down();
+  expect(await pawl.status("paused")).toMatchObject({ state: "paused" });
+  await pawl.up();
+  expect(model.requests).toHaveLength(8);
+
+  await pawl.resume("paused");
+  expect((await run.wait()).result.score).toBe(1);
+  expect(model.requests).toHaveLength(12);
+});
+
+it("restarts an episode whose rebuilt step ends differently, and says so", async () => {
+  let deadline;
+  const script = (request) => {
+    deadline ??= Math.ceil(Date.now() / 1000) + 4;
+    return follow(request, [bash(`[ $(date +%s) -lt ${deadline} ]`), SOLVE]);
+  };
+  const { run, release } = await heldEvaluation("diverges", script);
+  await pawl.pause("diverges");
+  release();
+  await eventually(() => expect(Date.now() / 1000).toBeGreaterThan(deadline));
+  await pawl.resume("diverges");
+
+  const { episodes } = (await run.wait()).result;
+  expect(episodes.map(({ outcome, restarts }) => [outcome, restarts])).toEqual(
+    Array(4).fill(["pass", 1]),
+  );
+  expect((await pawl.episode(episodes[0].id)).transcript).toContain(
+    "command 1 ended with status 1",
+  );
+});
+
+it("cancels a run, and leaves no sandbox", async () => {
+  const { model, release } = await heldEvaluation("cancelled");
+  expect(await pawl.cancel("cancelled")).toMatchObject({ state: "cancelled" });
+  expect(openSandboxes()).toEqual([]);
+  release();
+  await expect(pawl.resume("cancelled")).rejects.toThrow("has ended (cancelled)");
+  expect(model.requests).toHaveLength(8);
+});
+
+it("waits through an outage, says what for, and scores as if there had been none", async () => {
+  const script = (request) => follow(request, [bash("true"), SOLVE]);
+  const { run, model } = await heldEvaluation("outage", script);
+  await model.close();
+  const { waitingFor } = await untilStatus(project, "outage", { state: "waiting" });
+  expect(waitingFor.reason).toContain(`the executor's model`);
+  expect(waitingFor.reason).toContain(String(model.port));
+
+  const back = await startModelServer(script, { port: model.port });
+  expect((await run.wait()).result).toMatchObject({ score: 1, errors: 0 });
+  expect(back.requests).toHaveLength(8);
+  await back.close();
+});
+
+it("pauses when a key stops working, and takes a new one on resume", async () => {
+  const options = { apiKey: "first" };
+  const model = await project.model((request) => {
+    options.apiKey = "second";
+    return follow(request, [SOLVE]);
+  }, options);
+  const executor = { ...model.settings, apiKeyEnv: "ROTATED_KEY" };
+  project.writeConfig({ tasks: project.writeTasks("four", answerTasks(4)), executor });
+
+  const started = await project.cli(["eval", "--id", "rotated", "--json"], {
+    ROTATED_KEY: "first",
+  });
+  expect(started).toMatchObject({
+    code: 1,
+    json: { state: "paused", pause: { by: "configuration" } },
+  });
+
+  await pawl.down();
+  await project.cli(["resume", "rotated"]);
+  const { waitingFor } = await untilStatus(project, "rotated", { state: "waiting" });
+  expect(waitingFor.reason).toContain("ROTATED_KEY");
+
+  await project.cli(["up"], { ROTATED_KEY: "second" });
+  expect((await pawl.wait("rotated")).result.score).toBe(1);
+});
+
+it("pauses at a budget with the final test set aside, and goes on when it is raised", async () => {
+  const { config, executor } = await evolvingConfig(project);
+  project.writeConfig({ ...config, budget: { episodes: 20 } });
+  const paused = await project.cli(["run", "--id", "budgeted", "--json"]);
+  expect(paused).toMatchObject({ code: 3, json: { state: "paused", spent: { episodes: 8 } } });
+  expect(await project.cli(["resume", "budgeted"])).toMatchObject({ code: 2 });
+
+  await project.cli(["resume", "budgeted", "--episodes", "1000", "--rounds", "2"]);
+  const done = await project.cli(["wait", "budgeted", "--json"]);
+  expect(done).toMatchObject({
+    code: 0,
+    json: { round: 2, result: { test: { verdict: "better" } } },
+  });
+  expect(repeatedCalls(executor)).toBe(0);
+});
+
+it("can spend what was set aside on testing the best harness so far", async () => {
+  const { config } = await evolvingConfig(project);
+  const run = await pawl.run({ ...config, rounds: 3, budget: { episodes: 45 } });
+  expect(await run.wait()).toMatchObject({ state: "paused", round: 2 });
+
+  await pawl.resume(run.id, { finish: true });
+  const { result, spent } = await run.wait();
+  expect(result).toMatchObject({
+    selectedRound: 1,
+    stopReason: expect.stringContaining("after 1 of 3"),
+  });
+  expect(spent.episodes).toBe(45);
+});
+
+it("pauses at a budget of tokens, which needs no price", async () => {
+  const { config } = await evolvingConfig(project);
+  const status = await (await pawl.eval({ ...config, budget: { tokens: 1000 } })).wait();
+  expect(status).toMatchObject({ state: "paused", pause: { by: "budget" }, spent: { usd: null } });
+  expect(status.spent.modelCalls).toBeLessThan(15);
+  expect(await pawl.cancel(status.id)).toMatchObject({ state: "cancelled" });
+});
