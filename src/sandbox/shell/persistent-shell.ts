@@ -1,0 +1,169 @@
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { kernelIsAtLeast } from "../kernel.js";
+import type { CommandResult } from "../sandbox.js";
+import { BoundedOutput, MAX_OUTPUT_BYTES } from "./bounded-output.js";
+import type { Channel } from "./channel.js";
+import { quote } from "./supervisor-script.js";
+
+export const SHELL_LIMITS = [
+  "time: Pawl times each command, and at the limit ends every process in the sandbox",
+  `output: the first and last of each command's, ${MAX_OUTPUT_BYTES / 2 ** 20} MiB in all`,
+];
+
+const START_SECONDS = 60;
+const CHECK_INTERVAL_MS = 25;
+/** Node's timers overflow at about 25 days. */
+const LONGEST_TIMEOUT_MS = 2_000_000_000;
+/** The longest tick of the clock that stamps files. */
+const CLOCK_TICK_MS = 11;
+const KILLED = 137;
+const TIMED_OUT = 124;
+
+const CROWDED_NOTICE = "\n[the process limit was reached, so every process was ended]\n";
+
+/** Variables that change by themselves. OLDPWD would make every `cd /app && ls` a change. */
+const VOLATILE_VARIABLE =
+  /^declare -\S+ (_|__pawl\w*|BASH_\w+|BASHPID|S?RANDOM|SECONDS|EPOCH\w+|LINENO|PIPESTATUS|OLDPWD)(=.*)?\n/gm;
+
+type Step = {
+  output: BoundedOutput;
+  exitCode: number;
+  timedOut: boolean;
+  /** Absent when the shell did not survive. */
+  state?: string;
+};
+
+type Survey = { files: string; background: string; crowded: boolean };
+
+export type ShellOptions = { workdir: string; variables: Record<string, string>; kernel: string };
+
+/** Runs commands, one at a time, in a shell that is replaced whenever it is lost. */
+export class PersistentShell {
+  private directory: string;
+  private state: string | undefined;
+  private lastSurvey: Survey | undefined;
+  private clockTick: Promise<void> | undefined;
+
+  constructor(
+    private readonly channel: Channel,
+    private readonly options: ShellOptions,
+  ) {
+    this.directory = options.workdir;
+  }
+
+  async run(command: string, timeoutSeconds: number): Promise<CommandResult> {
+    const before = this.lastSurvey ?? (await this.survey());
+    await this.clockTick;
+    const step = await this.runInLiveShell(command, timeoutSeconds);
+    const changedState = step.state === undefined || step.state !== this.state;
+    this.state = step.state;
+    const after = await this.survey();
+    return {
+      output: step.output.text() + (after.crowded ? CROWDED_NOTICE : ""),
+      exitCode: step.exitCode,
+      timedOut: step.timedOut,
+      truncated: step.output.truncated,
+      // An empty listing means that `find` is missing or is not GNU's, so nothing is known.
+      changedDisk: after.files === "" || after.files !== before.files,
+      changedShell: changedState || after.crowded || after.background !== before.background,
+    };
+  }
+
+  /** Keeps an upload from being counted as the next command's change. */
+  forgetFiles(): void {
+    this.lastSurvey = undefined;
+  }
+
+  private async runInLiveShell(command: string, timeoutSeconds: number): Promise<Step> {
+    const step = await this.step("run", command, timeoutSeconds);
+    if (step) return step;
+    const started = await this.step("start", this.prelude(), START_SECONDS);
+    this.state = started?.state;
+    const retried = this.state && (await this.step("run", command, timeoutSeconds));
+    if (retried) return retried;
+    const output = new BoundedOutput();
+    output.add(Buffer.from("[no shell can start: bash or cat is missing or damaged]\n"));
+    return { output, exitCode: 127, timedOut: false };
+  }
+
+  private prelude(): string {
+    const { variables, workdir } = this.options;
+    const exports = Object.entries(variables).map(([name, value]) => quote(`${name}=${value}`));
+    const enter = `cd -- ${quote(this.directory)} || cd -- ${quote(workdir)}`;
+    return `${enter}\nunset OLDPWD\nexport -- ${exports.join(" ")}`;
+  }
+
+  /** Returns nothing if there was no shell to take the command, which then has not run. */
+  private async step(
+    verb: "start" | "run",
+    command: string,
+    timeoutSeconds: number,
+  ): Promise<Step | undefined> {
+    const { channel } = this;
+    const output = new BoundedOutput();
+    const timeoutMs = Math.min(timeoutSeconds * 1000, LONGEST_TIMEOUT_MS);
+    let timedOut = false;
+    const checks = setInterval(() => channel.send("check"), CHECK_INTERVAL_MS);
+    const deadline = setTimeout(() => {
+      timedOut = true;
+      channel.send("reset");
+    }, timeoutMs);
+    const stopTimers = (): void => {
+      clearInterval(checks);
+      clearTimeout(deadline);
+    };
+
+    try {
+      // bash cannot hold NUL, and drops it from scripts too.
+      channel.send(verb, `${command.replaceAll("\0", "")}\n`);
+      const endings = ["gone", "ended"];
+      let reply = await channel.receive(["status", "absent", ...endings], output.add, timeoutMs);
+      const finished = reply.kind === "status";
+      const [status, ...directory] = reply.words;
+      const dump = new BoundedOutput();
+      if (finished) reply = await channel.receive(["state", ...endings], dump.add, timeoutMs);
+      stopTimers();
+
+      if (reply.kind === "absent") {
+        if (timedOut) await channel.receive(["ended"]);
+        return undefined;
+      }
+      if (reply.kind === "state" && !timedOut) {
+        this.directory = directory.join(" ");
+        const state = dump.text().replace(VOLATILE_VARIABLE, "");
+        return { output, exitCode: Number(status), timedOut, state };
+      }
+      if (!timedOut) channel.send("reset");
+      if (reply.kind !== "ended") {
+        reply = await channel.receive(["status", "ended"], finished ? undefined : output.add);
+        if (reply.kind === "status") await channel.receive(["ended"]);
+      }
+      const exitCode = timedOut
+        ? TIMED_OUT
+        : Number(finished ? status : (reply.words[0] ?? KILLED));
+      return { output, exitCode, timedOut };
+    } finally {
+      stopTimers();
+    }
+  }
+
+  private async survey(): Promise<Survey> {
+    this.channel.send("survey", this.options.workdir);
+    await this.channel.receive(["listing"]);
+    const listing = createHash("sha1");
+    let listed = false;
+    const { words } = await this.channel.receive(["surveyed"], (data) => {
+      listed = true;
+      listing.update(data);
+    });
+    const [crowded, ...background] = words;
+    const files = listed ? listing.digest("hex") : "";
+    // Before Linux 6.13, two writes within one tick of the clock leave the same timestamp.
+    if (files !== this.lastSurvey?.files && !kernelIsAtLeast(this.options.kernel, 6, 13)) {
+      this.clockTick = sleep(CLOCK_TICK_MS);
+    }
+    this.lastSurvey = { files, background: background.join(), crowded: crowded === "1" };
+    return this.lastSurvey;
+  }
+}

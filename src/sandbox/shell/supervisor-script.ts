@@ -1,0 +1,197 @@
+import { MAX_TREE_BYTES } from "../archive.js";
+
+export function quote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/**
+ * The sandbox's first process. Its script arrives on standard input, out of sight of `ps`. Whatever
+ * precedes the first NUL is dropped, since dockerode's attach request can spill its body there.
+ */
+export const BOOTSTRAP = ["bash", "-c", 'read -rd ""; read -rd "" script; eval "$script"'];
+
+/**
+ * The persistent shell. It opens the supervisor's pipes anew for each step, so no redirection cuts
+ * it off, and it reads the token only after the command, so no command can print it. It is all one
+ * line, so bash's messages count lines from the start of the command.
+ */
+const SHELL_LOOP = [
+  "builtin unset BASH_EXECUTION_STRING __pawl_loop;",
+  "while IFS= TMOUT= builtin read -r __pawl </proc/1/fd/4 &&",
+  'LC_ALL=C TMOUT= builtin read -r -N "$__pawl" __pawl </proc/1/fd/4; do',
+  // The inner loop absorbs a stray `break` or `continue`.
+  'for _ in 1; do builtin eval -- "$__pawl" </dev/null >/proc/1/fd/5 2>&1; done;',
+  "__pawl_status=$?;",
+  "IFS= TMOUT= builtin read -r __pawl </proc/1/fd/4;",
+  `builtin printf '\\0%sstatus %s %s\\0' "$__pawl" "$__pawl_status" "\${PWD-}" >/proc/1/fd/5;`,
+  "{ builtin declare -p; builtin declare -f; builtin alias; builtin trap; builtin umask;",
+  `builtin ulimit -a; builtin printf '%s\\n' "$@"; builtin printf '\\0%sstate\\0' "$__pawl";`,
+  "} >/proc/1/fd/5 || builtin :;",
+  "done",
+].join(" ");
+
+/**
+ * Process 1, which nothing inside can signal. It keeps no files, so a full or emptied disk does not
+ * stop it, and it never waits for a command, so it always sees Pawl's next request or Pawl's death.
+ *
+ * Descriptors: 4 commands to the shell, 5 the shell's output to the relay, 8 requests, 9 replies.
+ */
+const SUPERVISOR = `
+# Anywhere else, \`kill -1\` would reach processes that are not the sandbox's.
+(($$ == 1)) || { echo 'The supervisor is not process 1.' >&2; exit 1; }
+# bwrap passes on whatever descriptors Pawl itself inherited.
+for path in /proc/1/fd/*; do fd=\${path##*/}; ((fd > 2)) && exec {fd}>&-; done
+exec 8<&0 9>&1 </dev/null >/dev/null 2>&1
+trap : INT
+declare -A helpers
+reply() { printf '\\0%s%s\\0' "$token" "$*" >&9; }
+alive() { [[ $shell && -e /proc/$shell && -e /proc/$relay ]]; }
+start_relay() { exec 5<> >(exec cat >&9 4>&- 5>&- 6>&- 8<&- 9>&-); relay=$!; }
+
+# The relay is spared until it has passed on the last output.
+end_all() {
+  kill -STOP -1
+  for path in /proc/[0-9]*; do [[ $path == "/proc/$relay" ]] || kill -KILL "\${path#/proc/}"; done
+  exec 4>&- 5>&-
+  kill -CONT -1
+  status=137
+  [[ $shell ]] && { wait "$shell"; status=$?; wait "$relay"; }
+  while left=(/proc/[0-9]*); ((\${#left[@]} > 1)); do kill -KILL -1; done
+  shell= relay= strays=() stopped=() helpers=()
+}
+
+# bash exits when it cannot fork. So background processes are stopped while this one forks, and
+# ended if they have left it no room.
+hold() {
+  strays=() stopped=() crowded=0
+  for path in /proc/[0-9]*; do
+    pid=\${path#/proc/}
+    [[ $pid == 1 || $pid == "$shell" || $pid == "$relay" || \${helpers[$pid]} ]] && continue
+    strays+=("$pid")
+    read -r stat <"$path/stat" && [[ \${stat##*) } == T* ]] && stopped+=("$pid")
+  done
+  ((\${#strays[@]})) || return
+  kill -STOP -1
+  tasks=(/proc/[0-9]*/task/*)
+  ((\${#tasks[@]} > process_limit - 6)) && { end_all; crowded=1; }
+}
+release() { ((\${#strays[@]})) && { kill -CONT -1; kill -STOP "\${stopped[@]}"; }; }
+
+# Background processes keep the old pipe, which is drained so that they neither block nor die.
+divert_background_output() {
+  exec 6</proc/1/fd/5
+  kill -KILL "$relay"
+  wait "$relay"
+  cat <&6 4>&- 5>&- 6<&- 8<&- 9>&- &
+  helpers[$!]=1
+  start_relay
+  exec 6<&-
+}
+
+do_start() {
+  end_all
+  exec 4<> <(:)
+  wait $!
+  start_relay
+  (
+    trap - INT QUIT
+    # When memory runs out, the kernel ends the shell's processes before this one.
+    echo 1000 >/proc/self/oom_score_adj
+    __pawl_loop=$shell_loop exec bash -c 'eval "$__pawl_loop"' 4>&- 5>&- 8<&- 9>&-
+  ) &
+  shell=$!
+  do_run
+}
+
+send_command() { printf '%s\\n%s%s\\n' "$size" "$argument" "$token" >&4; }
+do_run() {
+  alive || { reply absent; return; }
+  ((size < 4000)) && { send_command; return; }
+  # More than a pipe is sure to hold could block this process.
+  hold
+  if alive; then send_command 5>&- & helpers[$!]=1; else reply absent; fi
+  release
+}
+
+do_check() { alive || reply gone; }
+do_reset() { end_all; reply ended "$status"; }
+
+do_survey() {
+  hold
+  ((\${#strays[@]})) && [[ $shell ]] && divert_background_output
+  reply listing
+  roots=()
+  for root in "$argument" "$HOME" /tmp; do [[ -e $root ]] && roots+=("$root"); done
+  find "\${roots[@]:-/dev/null}" -xdev \\
+    \\( -name __pycache__ -o -name .pytest_cache -o -name .mypy_cache -o -name .ruff_cache \\) -prune \\
+    -o -type d -printf '%p %m %U\\n' -o -path '*/.git/index' -printf '%p %s\\n' \\
+    -o -printf '%p %s %i %C@\\n' >&9
+  reply surveyed "$crowded" "\${strays[*]}"
+  release
+}
+
+do_upload() {
+  hold
+  reply begun
+  directory=\${argument#* } length=\${argument%% *}
+  {
+    [[ -d $directory ]] || mkdir -p -- "$directory"
+    if ((length)); then
+      head -c "$length" <&8 | {
+        tar -xpf - --no-same-owner -C "$directory"; status=$?; cat >/dev/null; exit "$status"
+      }
+    else
+      [[ -d $directory && -w $directory ]]
+    fi
+  } 2>&9
+  reply transferred $?
+  release
+}
+
+do_download() {
+  hold
+  reply begun
+  if [[ -L $argument || ! -d $argument ]]; then
+    reply transferred missing
+  elif usage=$(du -sbx -- "$argument"); ((\${usage%%[!0-9]*}+0 > ${MAX_TREE_BYTES})); then
+    reply transferred large
+  else
+    tar -cf - --one-file-system -C "$argument" . >&9
+    reply transferred $?
+  fi
+  release
+}
+
+# Clears the way to a directory that a command has locked, or replaced with a file.
+do_unlock() {
+  hold
+  path=
+  while IFS= read -rd / name; do
+    path=\${path%/}/$name
+    if [[ -d $path ]]; then chmod u+rwx -- "$path"; else rm -f -- "$path"; fi
+  done < <(printf '%s/' "$argument")
+  chmod -R u+rX -- "$argument"
+  find "$argument" -xdev -type d -exec chmod u+w {} +
+  reply unlocked
+  release
+}
+
+[[ $HOME != / && -w $HOME ]] || { export HOME=/tmp/home; mkdir -p "$HOME"; }
+read -r kernel </proc/sys/kernel/osrelease
+reply ready "$UID" "\${GROUPS[0]}" "$kernel"
+
+# A line without the token is the remains of an upload that nothing read.
+while read -r key verb size <&8; do
+  [[ $key == "$token" ]] || continue
+  argument=
+  ((size)) && LC_ALL=C read -r -N "$size" argument <&8
+  "do_$verb"
+done
+`
+  .replace(/^ *#.*\n/gm, "")
+  .replace(/^ +/gm, "");
+
+export function supervisorScript(token: string, processLimit: number, setup: string): string {
+  const settings = `token=${token} process_limit=${processLimit} shell_loop=${quote(SHELL_LOOP)}`;
+  return `\0${settings}\n${setup}\n${SUPERVISOR}\0`;
+}

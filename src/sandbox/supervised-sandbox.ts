@@ -1,0 +1,137 @@
+import { posix } from "node:path";
+import pLimit from "p-limit";
+import type { FileTree } from "../domain/files.js";
+import type { Task } from "../domain/task.js";
+import type { Stamp } from "./archive.js";
+import type { Enclosure } from "./enclosure.js";
+import {
+  type CommandResult,
+  type OpenOptions,
+  type Sandbox,
+  TooLargeError,
+  UnusableTaskError,
+} from "./sandbox.js";
+import { Channel, ChannelLostError } from "./shell/channel.js";
+import { PersistentShell } from "./shell/persistent-shell.js";
+import { supervisorScript } from "./shell/supervisor-script.js";
+import { Transfer } from "./shell/transfer.js";
+
+export const DEFAULT_WORKDIR = "/app";
+export const HOSTNAME = "sandbox";
+
+const STANDARD_VARIABLES = {
+  // Two edits of one size within a second would otherwise run stale bytecode.
+  PYTHONDONTWRITEBYTECODE: "1",
+  LANG: "C.UTF-8",
+  TERM: "dumb",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  MANPAGER: "cat",
+  GIT_TERMINAL_PROMPT: "0",
+  DEBIAN_FRONTEND: "noninteractive",
+};
+
+export type Furnishing = { task: Task; options: OpenOptions; workdir: string; processes: number };
+
+/** Starts the supervisor in an enclosure and puts the task's files there. Owns the enclosure. */
+export async function openSandbox(enclosure: Enclosure, furnishing: Furnishing): Promise<Sandbox> {
+  const sandbox = new SupervisedSandbox(enclosure, furnishing);
+  try {
+    await sandbox.furnish();
+    return sandbox;
+  } catch (error) {
+    await sandbox.close();
+    if (error instanceof TooLargeError) throw new UnusableTaskError(error.message);
+    throw error;
+  }
+}
+
+type Parts = { shell: PersistentShell; transfer: Transfer; owner: Stamp };
+
+class SupervisedSandbox implements Sandbox {
+  readonly workdir: string;
+  private readonly channel: Channel;
+  private readonly parts: Promise<Parts>;
+  private readonly oneAtATime = pLimit(1);
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly enclosure: Enclosure,
+    private readonly furnishing: Furnishing,
+  ) {
+    this.workdir = absolute(furnishing.workdir);
+    this.channel = new Channel(enclosure.input, enclosure.output);
+    this.parts = this.startSupervisor();
+    furnishing.options.signal?.addEventListener("abort", this.closeOnAbort);
+  }
+
+  furnish(): Promise<void> {
+    const { task, options } = this.furnishing;
+    return this.withParts(async ({ transfer, owner }) => {
+      options.signal?.throwIfAborted();
+      const environment = task.environment.kind === "files" ? task.files.environment : [];
+      await transfer.upload(this.workdir, environment, owner);
+      for (const [directory, files] of Object.entries(options.uploads ?? {})) {
+        await transfer.upload(absolute(directory), files, owner);
+      }
+    });
+  }
+
+  run(command: string, timeoutSeconds: number): Promise<CommandResult> {
+    return this.withParts(({ shell }) => shell.run(command, timeoutSeconds));
+  }
+
+  upload(directory: string, files: FileTree): Promise<void> {
+    return this.withParts(({ shell, transfer, owner }) => {
+      shell.forgetFiles();
+      // With the fixed time of the task's own files, `make` would take these for unchanged.
+      return transfer.upload(absolute(directory), files, { ...owner, mtime: new Date() });
+    });
+  }
+
+  download(directory: string): Promise<FileTree> {
+    return this.withParts(({ transfer }) => transfer.download(absolute(directory)));
+  }
+
+  close(): Promise<void> {
+    this.furnishing.options.signal?.removeEventListener("abort", this.closeOnAbort);
+    this.channel.abandon("it is closed");
+    this.closing ??= this.enclosure.destroy();
+    return this.closing;
+  }
+
+  /** A failure here reaches the owner, whose own `close` returns the same promise. */
+  private readonly closeOnAbort = (): void => void this.close().catch(() => {});
+
+  private async startSupervisor(): Promise<Parts> {
+    const { channel, enclosure, workdir } = this;
+    channel.write(supervisorScript(channel.token, this.furnishing.processes, enclosure.setup));
+    const [uid, gid, kernel = ""] = (await channel.receive(["ready"])).words;
+    const variables = { ...STANDARD_VARIABLES, ...this.furnishing.options.variables };
+    return {
+      shell: new PersistentShell(channel, { workdir, variables, kernel }),
+      transfer: new Transfer(channel, enclosure.outside),
+      owner: { uid: Number(uid), gid: Number(gid) },
+    };
+  }
+
+  private withParts<T>(work: (parts: Parts) => Promise<T>): Promise<T> {
+    return this.oneAtATime(async () => {
+      try {
+        const parts = await this.parts;
+        if (this.closing) throw new ChannelLostError("it is closed");
+        return await work(parts);
+      } catch (error) {
+        this.furnishing.options.signal?.throwIfAborted();
+        if (this.closing) throw new Error("The sandbox is closed.");
+        if (error instanceof ChannelLostError)
+          throw await this.enclosure.explainLoss(error.message);
+        throw error;
+      }
+    });
+  }
+}
+
+function absolute(directory: string): string {
+  return posix.resolve("/", directory);
+}
