@@ -1,6 +1,6 @@
-import { stat } from "node:fs/promises";
+import { statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
-import pLimit from "p-limit";
+import { setImmediate } from "node:timers/promises";
 import { InputError } from "../domain/errors.js";
 import { type FileEntry, type FileTree, textFile } from "../domain/files.js";
 import type { RejectedTask, Task, TaskFiles, TaskSettings } from "../domain/task.js";
@@ -12,7 +12,6 @@ import { parseTaskToml, settingsOf, unsupportedFeatures } from "./task-toml.js";
 import { type Listing, readListed, sortedByPath } from "./tree.js";
 import { UnsupportedError } from "./unsupported.js";
 
-const TASKS_AT_ONCE = 16;
 const NOT_A_TASK = /^\.|^__MACOSX$|^__pycache__$/;
 const COMPOSE_FILE = /^docker-compose\.ya?ml$/i;
 const SHELL_SCRIPT = /\.(sh|bash)$/i;
@@ -22,36 +21,38 @@ type Surveyed = { settings: TaskSettings; listings: Record<keyof TaskFiles, List
 
 /** Reads a folder of Harbor tasks, or a single task's folder. */
 export async function readHarborTasks(directory: string): Promise<(Task | RejectedTask)[]> {
-  const limit = pLimit(TASKS_AT_ONCE);
-  try {
-    const surveyed = await limit.map(await findTaskFolders(directory), surveyOrReject);
-    const listings = surveyed.flatMap((task) =>
-      "reason" in task ? [] : Object.values(task.listings),
+  const surveyed = await inTurn(await findTaskFolders(directory), surveyOrReject);
+  const listings = surveyed.flatMap((task) =>
+    "reason" in task ? [] : Object.values(task.listings),
+  );
+  if (listings.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_SUITE_BYTES) {
+    throw new InputError(
+      `${directory}: its tasks are over the limit of ${megabytes(MAX_SUITE_BYTES)} in all. Move large files into an image.`,
     );
-    if (listings.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_SUITE_BYTES) {
-      throw new InputError(
-        `${directory}: its tasks are over the limit of ${megabytes(MAX_SUITE_BYTES)} in all. Move large files into an image.`,
-      );
-    }
-    return await limit.map(surveyed, async (task) => ("reason" in task ? task : readFiles(task)));
-  } finally {
-    limit.clearQueue();
   }
+  return inTurn(surveyed, (task) => ("reason" in task ? task : readFiles(task)));
+}
+
+/** Small files are read several times faster by blocking calls. Other work runs between tasks. */
+async function inTurn<T, R>(items: readonly T[], read: (item: T) => R): Promise<R[]> {
+  const results: R[] = [];
+  for (const item of items) {
+    results.push(read(item));
+    await setImmediate();
+  }
+  return results;
 }
 
 async function findTaskFolders(directory: string): Promise<TaskFolder[]> {
-  const root = await TaskFolder.open(directory);
+  const root = new TaskFolder(directory);
   if (isTask(root)) return [root];
 
-  const limit = pLimit(TASKS_AT_ONCE);
-  const visible = root.children.filter(({ name }) => !NOT_A_TASK.test(name));
-  const found = await limit.map(visible, async (child) => {
-    const path = join(directory, child.name);
-    return (child.isSymbolicLink() ? await stat(path) : child).isDirectory() ? [path] : [];
-  });
-  const paths = found.flat();
+  const paths = root.children
+    .filter(({ name }) => !NOT_A_TASK.test(name))
+    .map(({ name }) => join(directory, name))
+    .filter((path) => statSync(path).isDirectory());
   if (paths.length > 0) checkTaskCount(paths.length, directory);
-  const folders = await limit.map(paths, (path) => TaskFolder.open(path));
+  const folders = await inTurn(paths, (path) => new TaskFolder(path));
   if (!folders.some((folder) => isTask(folder) || folder.has("tests"))) {
     throw new InputError(
       `${directory}: there are no tasks in it. Name a folder whose subfolders each hold instruction.md and tests/test.sh, or a file of rows.`,
@@ -77,37 +78,36 @@ function checkIdsDiffer(folders: readonly TaskFolder[], directory: string): void
   }
 }
 
-async function surveyOrReject(folder: TaskFolder): Promise<Surveyed | RejectedTask> {
+function surveyOrReject(folder: TaskFolder): Surveyed | RejectedTask {
   try {
-    return await survey(folder);
+    return survey(folder);
   } catch (error) {
     if (error instanceof UnsupportedError) return { id: idOf(folder), reason: error.message };
     throw error;
   }
 }
 
-async function survey(folder: TaskFolder): Promise<Surveyed> {
-  const toml = await folder.text("task.toml");
+function survey(folder: TaskFolder): Surveyed {
+  const toml = folder.text("task.toml");
   const config = parseTaskToml(toml.text, toml.path);
   refuseFeatures(unsupportedFeatures(config));
 
-  const instruction = (await folder.text("instruction.md")).text.trim();
+  const instruction = folder.text("instruction.md").text.trim();
   if (!instruction) throw new UnsupportedError("instruction.md is missing or empty");
-  const tests = await folder.listing("tests");
+  const tests = folder.listing("tests");
   if (!hasScript(tests, "test.sh")) throw new UnsupportedError("it has no tests/test.sh");
-  const solution = await folder.listing("solution");
-  const environment = await folder.listing("environment");
+  const solution = folder.listing("solution");
+  const environment = folder.listing("environment");
   if (environment.entries.some(({ path }) => COMPOSE_FILE.test(path))) {
     refuseFeatures(["docker-compose"]);
   }
 
   const hasDockerfile = hasScript(environment, "Dockerfile");
   const settings = { ...settingsOf(idOf(folder), config, hasDockerfile), instruction };
-  const alreadyBuilt = hasDockerfile && settings.environment.kind === "image";
   return {
     settings,
     listings: {
-      environment: alreadyBuilt ? emptied(environment) : environment,
+      environment: settings.environment.kind === "image" ? emptied(environment) : environment,
       tests,
       solution: hasScript(solution, "solve.sh") ? solution : emptied(solution),
     },
@@ -137,19 +137,19 @@ function hasScript(listing: Listing, wanted: string): boolean {
   throw new UnsupportedError(`${folder}/${name} is a link that does not lead into ${folder}/`);
 }
 
-async function readFiles({ settings, listings }: Surveyed): Promise<Task> {
+function readFiles({ settings, listings }: Surveyed): Task {
   const files = {
-    environment: await readRunnable(listings.environment, "Dockerfile", 0o644),
-    tests: await readRunnable(listings.tests, "test.sh", 0o755),
-    solution: await readRunnable(listings.solution, "solve.sh", 0o755),
+    environment: readRunnable(listings.environment, "Dockerfile", 0o644),
+    tests: readRunnable(listings.tests, "test.sh", 0o755),
+    solution: readRunnable(listings.solution, "solve.sh", 0o755),
   };
   return { ...settings, files };
 }
 
 /** Reads a tree so that its scripts run however they were saved. `main` gets its usual name. */
-async function readRunnable(listing: Listing, main: string, mode: number): Promise<FileTree> {
+function readRunnable(listing: Listing, main: string, mode: number): FileTree {
   const saved = nameIn(listing, main);
-  const entries = (await readListed(listing)).map((entry) => {
+  const entries = readListed(listing).map((entry) => {
     if (entry.path !== saved) return runnable(entry);
     if (entry.kind !== "file") return { ...entry, path: main };
     return textFile(main, decodeText(entry.content, join(listing.directory, saved)), mode);

@@ -16,6 +16,8 @@ export type FunctionProblem = {
   /** Python source that ends in the unfinished function. */
   prompt: string;
   entryPoint: string;
+  /** Signatures of functions that the tests call, and that the prompt does not mention. */
+  alsoCalled: readonly string[];
   /** Python source that defines `check(candidate)`. */
   test: string;
   /** The whole of a finished `solution.py`. */
@@ -33,7 +35,7 @@ export function functionTask(problem: FunctionProblem): Task {
     agent: {},
     verifier: { timeoutSeconds: TEST_TIMEOUT_SECONDS, variables: {} },
     solution: { variables: {} },
-    instruction: `Complete the function \`${entryPoint}\` in /app/solution.py:\n\n${fenced(prompt)}`,
+    instruction: instructionFor(problem),
     files: {
       environment: [textFile("solution.py", prompt)],
       tests: [
@@ -45,6 +47,14 @@ export function functionTask(problem: FunctionProblem): Task {
       solution: solution === undefined ? [] : [textFile("solution.py", solution), SOLVE_FILE],
     },
   };
+}
+
+function instructionFor({ prompt, entryPoint, alsoCalled }: FunctionProblem): string {
+  return [
+    `Complete the function \`${entryPoint}\` in /app/solution.py:`,
+    fenced(prompt),
+    ...alsoCalled.map((signature) => `Also define \`${signature}\`, which the tests call.`),
+  ].join("\n\n");
 }
 
 function fenced(python: string): string {

@@ -4,12 +4,11 @@ import type { RejectedTask, Task } from "../domain/task.js";
 import { parseWith } from "../system/validate.js";
 import { familyFields, familyOf, nameSchema, table } from "./fields.js";
 import { checkTaskCount } from "./limits.js";
+import { calledFunctions, completed, withImports } from "./python-source.js";
 import { functionTask } from "./row-task.js";
 
 const IDENTIFIER = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
 const DEFINES_CHECK = /^def\s+check\s*\(/m;
-const SIGNATURE = /^def\s+(?<name>\p{ID_Continue}+)\s*\([^:]*?(?::[^\n]*?)?\)\s*(?:->[^:\n]*)?:/gmu;
-const CALLED_NAME = /(?<![.\p{ID_Continue}])\p{ID_Continue}+(?=\s*\()/gu;
 
 const text = z.string({ error: ({ input }) => (input == null ? "missing" : "expected text") });
 const code = text.transform((source) => source.replaceAll("\r\n", "\n"));
@@ -97,14 +96,12 @@ function fromHumanEval(row: z.output<typeof humanEvalSchema>): Task | RejectedTa
     family: familyOf(id, row),
     prompt,
     entryPoint: row.entry_point,
-    test,
+    alsoCalled: calledFunctions(body ?? "", test)
+      .filter(({ name }) => name !== row.entry_point)
+      .map(({ signature }) => signature),
+    test: withImports(test),
     solution: body?.trim() ? completed(prompt, body) : undefined,
   });
-}
-
-/** A prompt may have lost its final line break to trimming, which would join the body to it. */
-function completed(prompt: string, body: string): string {
-  return /("""|'''|:)$/.test(prompt) ? `${prompt}\n${body}` : prompt + body;
 }
 
 /** The original MBPP gives no signature, so it comes from the function that the tests call. */
@@ -112,12 +109,8 @@ function fromMbpp(row: z.output<typeof mbppSchema>): Task | RejectedTask {
   const id = row.task_id;
   const description = (row.text ?? row.prompt)?.trim();
   if (!description) return { id, reason: "it has no text or prompt" };
-  const called = new Set(row.test_list.join("\n").match(CALLED_NAME));
-  const signature = [...row.code.matchAll(SIGNATURE)].findLast((match) =>
-    called.has(match.groups?.name ?? ""),
-  );
-  const entryPoint = signature?.groups?.name;
-  if (!entryPoint) return { id, reason: "its tests call no function that its code defines" };
+  const main = calledFunctions(row.code, row.test_list.join("\n")).at(-1);
+  if (!main) return { id, reason: "its tests call no function that its code defines" };
 
   const docstring = description.replaceAll("\\", "\\\\").replaceAll('"""', '\\"\\"\\"');
   const asserts = row.test_list.map((line) => `    ${line.trim().replaceAll("\n", "\n    ")}\n`);
@@ -125,8 +118,9 @@ function fromMbpp(row: z.output<typeof mbppSchema>): Task | RejectedTask {
   return functionTask({
     id,
     family: familyOf(id, row),
-    prompt: `${signature[0]}\n    """\n    ${docstring}\n    """\n`,
-    entryPoint,
+    prompt: `def ${main.signature}:\n    """\n    ${docstring}\n    """\n`,
+    entryPoint: main.name,
+    alsoCalled: [],
     test: `${setUp}\ndef check(candidate):\n${asserts.join("")}`,
     solution: row.code,
   });

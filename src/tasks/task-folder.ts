@@ -1,8 +1,14 @@
-import type { Dirent } from "node:fs";
-import { readdir, realpath, stat } from "node:fs/promises";
+import {
+  type Dirent,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { join, sep } from "node:path";
 import { InputError } from "../domain/errors.js";
-import { readText } from "../system/text.js";
+import { decodeText } from "../system/text.js";
 import { MAX_TEXT_BYTES, megabytes } from "./limits.js";
 import { type Listing, listTree } from "./tree.js";
 import { UnsupportedError } from "./unsupported.js";
@@ -21,32 +27,29 @@ export function findName(
 
 /** The top level of a Harbor task. Nothing is read from outside it. */
 export class TaskFolder {
-  private constructor(
-    readonly directory: string,
-    readonly children: readonly Dirent[],
-  ) {}
+  readonly children: readonly Dirent[];
 
-  static async open(directory: string): Promise<TaskFolder> {
-    return new TaskFolder(directory, await readdir(directory, { withFileTypes: true }));
+  constructor(readonly directory: string) {
+    this.children = readdirSync(directory, { withFileTypes: true });
   }
 
   has(name: string): boolean {
     return this.child(name) !== undefined;
   }
 
-  async text(name: string): Promise<{ path: string; text: string }> {
-    const path = await this.locate(name);
+  text(name: string): { path: string; text: string } {
+    const path = this.locate(name);
     if (path === undefined) return { path: join(this.directory, name), text: "" };
-    const found = await stat(path);
+    const found = statSync(path);
     if (!found.isFile()) throw new UnsupportedError(`${name} is not a file`);
     if (found.size > MAX_TEXT_BYTES) {
       throw new UnsupportedError(`${name} is over the limit of ${megabytes(MAX_TEXT_BYTES)}`);
     }
-    return { path, text: await readText(path) };
+    return { path, text: decodeText(readFileSync(path), path) };
   }
 
-  async listing(name: string): Promise<Listing> {
-    const path = await this.locate(name);
+  listing(name: string): Listing {
+    const path = this.locate(name);
     if (path === undefined) return { directory: join(this.directory, name), entries: [], bytes: 0 };
     if (this.child(name)?.isFile()) throw new UnsupportedError(`${name} is not a folder`);
     return listTree(path);
@@ -58,13 +61,13 @@ export class TaskFolder {
     return this.children.find(({ name }) => name === found);
   }
 
-  private async locate(name: string): Promise<string | undefined> {
+  private locate(name: string): string | undefined {
     const child = this.child(name);
     if (!child) return undefined;
     const path = join(this.directory, child.name);
     if (!child.isSymbolicLink()) return path;
-    const target = await realpath(path).catch(() => "");
-    if (target.startsWith((await realpath(this.directory)) + sep)) return path;
+    const target = existsSync(path) ? realpathSync(path) : "";
+    if (target.startsWith(realpathSync(this.directory) + sep)) return path;
     throw new UnsupportedError(`${child.name} is a link that does not lead to a part of the task`);
   }
 }

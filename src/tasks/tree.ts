@@ -1,12 +1,9 @@
-import { lstat, readdir, readFile, readlink } from "node:fs/promises";
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import pLimit from "p-limit";
 import type { FileEntry, FileTree } from "../domain/files.js";
 import { MAX_TREE_BYTES, MAX_TREE_ENTRIES, megabytes } from "./limits.js";
 import { compareText } from "./order.js";
 import { UnsupportedError } from "./unsupported.js";
-
-const OPEN_FILES = 16;
 
 type Listed = Exclude<FileEntry, { kind: "file" }> | { kind: "file"; path: string; mode: number };
 
@@ -15,10 +12,10 @@ export type Listing = { directory: string; entries: Listed[]; bytes: number };
 
 /** Sorted by path, with exact bytes and modes of 644 or 755. Links are kept, and never followed. */
 export async function readTree(directory: string): Promise<FileTree> {
-  return readListed(await listTree(directory));
+  return readListed(listTree(directory));
 }
 
-export async function listTree(directory: string): Promise<Listing> {
+export function listTree(directory: string): Listing {
   const entries: Listed[] = [];
   let bytes = 0;
   const tooLarge = (limit: string): Error =>
@@ -26,7 +23,7 @@ export async function listTree(directory: string): Promise<Listing> {
 
   const folders = [""];
   for (const folder of folders) {
-    const children = await readdir(join(directory, folder), { withFileTypes: true });
+    const children = readdirSync(join(directory, folder), { withFileTypes: true });
     if (entries.length + children.length > MAX_TREE_ENTRIES) {
       throw tooLarge(`${MAX_TREE_ENTRIES} files`);
     }
@@ -37,9 +34,9 @@ export async function listTree(directory: string): Promise<Listing> {
         entries.push({ kind: "directory", path, mode: 0o755 });
         folders.push(`${path}/`);
       } else if (child.isSymbolicLink()) {
-        entries.push({ kind: "symlink", path, target: await readlink(source) });
+        entries.push({ kind: "symlink", path, target: readlinkSync(source) });
       } else if (child.isFile()) {
-        const { mode, size } = await lstat(source);
+        const { mode, size } = lstatSync(source);
         bytes += size;
         if (bytes > MAX_TREE_BYTES) throw tooLarge(megabytes(MAX_TREE_BYTES));
         entries.push({ kind: "file", path, mode: mode & 0o100 ? 0o755 : 0o644 });
@@ -51,10 +48,10 @@ export async function listTree(directory: string): Promise<Listing> {
   return { directory, entries: sortedByPath(entries), bytes };
 }
 
-export function readListed({ directory, entries }: Listing): Promise<FileEntry[]> {
-  return pLimit(OPEN_FILES).map(entries, async (entry) =>
+export function readListed({ directory, entries }: Listing): FileEntry[] {
+  return entries.map((entry) =>
     entry.kind === "file"
-      ? { ...entry, content: await readFile(join(directory, entry.path)) }
+      ? { ...entry, content: readFileSync(join(directory, entry.path)) }
       : entry,
   );
 }
