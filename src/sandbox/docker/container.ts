@@ -51,6 +51,21 @@ export async function removeContainer(engine: Engine, id: string): Promise<void>
     });
 }
 
+/** Names every directory from `directory` down, since the engine gives unnamed ones to root. */
+function placeIn(directory: string, files: FileTree): FileTree {
+  const entries = new Map(files.map((entry) => [entry.path, entry]));
+  entries.set(".", { kind: "directory", path: ".", mode: 0o755 });
+  for (const file of files) {
+    for (let path = posix.dirname(file.path); !entries.has(path); path = posix.dirname(path)) {
+      entries.set(path, { kind: "directory", path, mode: 0o755 });
+    }
+  }
+  return [...entries.values()].map((entry) => ({
+    ...entry,
+    path: posix.join(".", directory, entry.path),
+  }));
+}
+
 class AttachedContainer implements Enclosure {
   readonly input = new PassThrough();
   readonly output = new PassThrough();
@@ -65,10 +80,7 @@ class AttachedContainer implements Enclosure {
 
   readonly outside = {
     upload: async (directory: string, files: FileTree, stamp: Stamp): Promise<void> => {
-      const root = directory.slice(1) || ".";
-      const members = files.map((entry) => ({ ...entry, path: posix.join(root, entry.path) }));
-      const tree: FileTree = [{ kind: "directory", path: root, mode: 0o755 }, ...members];
-      const archive = await packTree(tree, stamp);
+      const archive = await packTree(placeIn(directory, files), stamp);
       await this.call((container, abortSignal) =>
         container.putArchive(archive, { path: "/", abortSignal }),
       );

@@ -13,6 +13,7 @@ export class ChannelLostError extends Error {
 }
 
 const ANSWER_TIMEOUT_MS = 120_000;
+const UNREAD_LIMIT = 4 * 1024 * 1024;
 const NOTHING = Buffer.alloc(0);
 
 /** Requests to the supervisor, and its replies: raw data, broken by `NUL token words NUL`. */
@@ -25,10 +26,12 @@ export class Channel {
 
   constructor(
     private readonly input: Writable,
-    output: Readable,
+    private readonly output: Readable,
   ) {
     output.on("data", (chunk: Buffer) => {
       this.unread = this.unread.length === 0 ? chunk : Buffer.concat([this.unread, chunk]);
+      // Nothing is due between requests, so a flood then is held back instead of stored.
+      if (this.unread.length > UNREAD_LIMIT) output.pause();
       this.wake?.();
     });
     const ended = (): void => this.abandon("its first process ended");
@@ -57,6 +60,7 @@ export class Channel {
         if (this.lost) throw this.lost;
         await new Promise<void>((resolve) => {
           this.wake = resolve;
+          this.output.resume();
         });
       }
     } finally {

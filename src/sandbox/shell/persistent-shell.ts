@@ -126,7 +126,9 @@ export class PersistentShell {
       stopTimers();
 
       if (reply.kind === "absent") {
-        if (timedOut) await channel.receive(["ended"]);
+        // Waiting for this passes over answers to checks, which would doom the next shell.
+        if (!timedOut) channel.send("reset");
+        await channel.receive(["ended"]);
         return undefined;
       }
       if (reply.kind === "state" && !timedOut) {
