@@ -59,7 +59,7 @@ export class Gate {
 
   paidModel(role: Role, settings: ModelSettings): PaidModel {
     const { run, signal } = this;
-    return async (request) =>
+    return async (request): ReturnType<PaidModel> =>
       completeWithRetries(await run.model(settings), request, {
         signal,
         beforeAttempt: async () => void (await this.pass()),

@@ -54,7 +54,7 @@ export class Pawl {
   private readonly session: Session;
   private store: Store | undefined;
 
-  constructor({ home, environment = process.env, onEvent = () => {} }: PawlOptions = {}) {
+  constructor({ home, environment = process.env, onEvent = (): void => {} }: PawlOptions = {}) {
     const path = resolve(home ?? defaultHome());
     const open = (): Store => {
       this.store ??= openStore(path);
@@ -201,7 +201,7 @@ export class Pawl {
   }
 
   /** Runs the local service in this process's group, and resolves when it has stopped. */
-  serve(onReady: (service: ServiceInfo) => void = () => {}): Promise<void> {
+  serve(onReady: (service: ServiceInfo) => void = (): void => {}): Promise<void> {
     return runServiceInForeground(this.session.home, {
       onNotice: (text) => this.session.emit({ kind: "notice", text }),
       onReady: async (service) => {

@@ -153,7 +153,7 @@ describe("a harness's five parts", () => {
   });
 
   it.each([
-    ["export const afterTool = () => 7;", "wrong shape"],
+    ["export const afterTool = ({ name }) => (name === 'bash' ? 7 : null);", "wrong shape"],
     [
       "export const beforeModel = (messages) => messages.filter((m) => m.role !== 'tool');",
       "wrong shape",

@@ -121,7 +121,8 @@ it("pauses when a key stops working, and takes a new one on resume", async () =>
   expect(waitingFor.reason).toContain("ROTATED_KEY");
 
   await project.cli(["up"], { ROTATED_KEY: "second" });
-  expect((await pawl.wait("rotated")).result.score).toBe(1);
+  const { episodes } = (await pawl.wait("rotated")).result;
+  expect(episodes.map(({ outcome, reason }) => reason ?? outcome)).toEqual(Array(4).fill("pass"));
 });
 
 it("pauses at a budget with the final test set aside, and goes on when it is raised", async () => {
