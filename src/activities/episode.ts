@@ -1,13 +1,13 @@
 import { playEpisode } from "../agent/episode.js";
 import { DivergedError } from "../agent/journal.js";
 import type { Outcome } from "../domain/comparison.js";
-import type { EpisodeKey, Grade } from "../domain/episode.js";
+import { type EpisodeKey, type Grade, ungraded } from "../domain/episode.js";
 import { messageOf } from "../domain/errors.js";
 import { TaskBench } from "../grading/task-bench.js";
-import { allowedVariables } from "../grading/variables.js";
 import { ModelError } from "../models/model.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import { type Claim, SupersededError } from "../store/episodes.js";
+import { pickVariables } from "../system/environment.js";
 import { type Gate, PausedError, throughGate } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 
@@ -50,7 +50,7 @@ async function play(
   const bench = new TaskBench(await store.content.getTask(task.hash), {
     provider: await run.sandboxes(),
     settings: sandbox,
-    allowedVariables: allowedVariables(sandbox.allowEnv, run.variables ?? {}),
+    allowedVariables: pickVariables(sandbox.allowEnv, run.variables ?? {}),
     signal,
   });
   const { maxTurns, timeoutSeconds } = executor;
@@ -73,7 +73,6 @@ async function recover(error: unknown, gate: Gate, claim: Claim): Promise<void> 
   await claim.countFailure();
   // The model layer has already retried whatever can be retried.
   if (error instanceof ModelError || claim.episode.failures >= FAILURES_BEFORE_ERROR) {
-    const reason = messageOf(error);
-    await claim.finish({ outcome: "error", reason, passedTests: [], failedTests: [], log: "" });
+    await claim.finish(ungraded("error", messageOf(error)));
   }
 }

@@ -82,7 +82,7 @@ export class RunContext {
   }
 
   sandboxes(): Promise<SandboxProvider> {
-    const { sandbox: kind, config, hidden } = this.spec;
+    const { sandbox: kind, config, hidden, docker: environment } = this.spec;
     const { home } = this.dependencies;
     return this.cached("sandboxes", async () => {
       const provider = await createSandboxProvider({
@@ -90,6 +90,7 @@ export class RunContext {
         settings: config.sandbox,
         home,
         hidden,
+        environment,
       });
       await provider.reap();
       return provider;

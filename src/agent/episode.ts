@@ -1,4 +1,4 @@
-import type { Grade, GradingPlan, Work } from "../domain/episode.js";
+import { type Grade, type GradingPlan, ungraded, type Work } from "../domain/episode.js";
 import { changesSince, manifestSchema } from "../grading/changes.js";
 import { gradeChanges, type Rubric, settle } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
@@ -46,7 +46,7 @@ async function doTheWork(setup: EpisodeSetup, rubric: Rubric): Promise<Grade | u
     const work: Work = await act(setup, sandbox);
     if (work.ending === "harness-failed" || gradedInPlace) {
       await claim.saveWork(work);
-      if (work.problem) return failed(work.problem);
+      if (work.problem) return ungraded("fail", work.problem);
       return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
     }
     try {
@@ -58,7 +58,7 @@ async function doTheWork(setup: EpisodeSetup, rubric: Rubric): Promise<Grade | u
     } catch (error) {
       if (!(error instanceof TooLargeError)) throw error;
       await claim.saveWork(work);
-      return failed(`the agent's files are too large to grade: ${error.message}`);
+      return ungraded("fail", `the agent's files are too large to grade: ${error.message}`);
     }
   });
 }
@@ -73,8 +73,4 @@ async function act(setup: EpisodeSetup, sandbox: Sandbox): Promise<AgentResult> 
     timeoutSeconds: Math.min(limits.timeoutSeconds, bench.task.agent.timeoutSeconds ?? Infinity),
   });
   return runAgent(executorRole(bench.task.instruction, limits.maxTurns, effects), harness, effects);
-}
-
-function failed(reason: string): Grade {
-  return { outcome: "fail", reason, passedTests: [], failedTests: [], log: "" };
 }

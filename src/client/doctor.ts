@@ -101,12 +101,18 @@ async function checkProject(
 }
 
 async function trySandbox(
-  { home }: Session,
+  { home, environment }: Session,
   config: Config | undefined,
 ): Promise<Omit<Check, "name">> {
   const settings = config?.sandbox ?? sandboxSettingsSchema.parse({});
-  const kind = await resolveSandboxKind(settings);
-  const provider = await createSandboxProvider({ kind, settings, home, hidden: [home] });
+  const kind = await resolveSandboxKind(settings, environment);
+  const provider = await createSandboxProvider({
+    kind,
+    settings,
+    home,
+    hidden: [home],
+    environment,
+  });
   const sandbox = await provider.open(EMPTY_TASK, { variables: {}, network: false });
   try {
     const { output, exitCode } = await sandbox.run(

@@ -1,5 +1,5 @@
-import { allowedVariables } from "../grading/variables.js";
 import { ensureService, type Service } from "../service/control.js";
+import { pickVariables } from "../system/environment.js";
 import type { Session } from "./session.js";
 import type { RunWorkflow } from "./temporal.js";
 
@@ -33,7 +33,7 @@ export async function carryOn(
   { replaceVariables }: { replaceVariables: boolean },
 ): Promise<void> {
   const names = (await store.runs.spec(run)).variables;
-  const variables = allowedVariables(names, environment);
+  const variables = pickVariables(names, environment);
   if (names.length > 0 && Object.keys(variables).length === names.length) {
     await service.provideVariables(run, variables, { replace: replaceVariables });
   }

@@ -1,4 +1,5 @@
 import type { Store } from "../store/store.js";
+import type { Environment } from "../system/environment.js";
 
 export type Estimate = {
   run: string;
@@ -27,6 +28,6 @@ export type Session = {
   home: string;
   store: Store;
   /** Where keys and allowed variables are read from. */
-  environment: Readonly<Record<string, string | undefined>>;
+  environment: Environment;
   emit(event: PawlEvent): void;
 };

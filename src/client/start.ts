@@ -5,6 +5,7 @@ import type { HarnessFiles } from "../domain/harness.js";
 import { type RunSpec, type RunTask, runIdSchema, splitSizes } from "../domain/run.js";
 import type { RejectedTask } from "../domain/task.js";
 import { keyVariable } from "../models/keys.js";
+import { dockerVariables } from "../sandbox/docker/engine.js";
 import { resolveSandboxKind } from "../sandbox/providers.js";
 import { estimateEpisodes, finalTestEpisodes } from "../search/paper.js";
 import type { Charge, Role } from "../store/ledger.js";
@@ -47,7 +48,7 @@ export async function startRun(session: Session, request: RunRequest): Promise<s
   requirePrices(config, config.budget);
   for (const [role, settings] of roles) await connectModel(session, role, settings);
   const loaded = await loadSuite(config);
-  const sandbox = await resolveSandboxKind(config.sandbox);
+  const sandbox = await resolveSandboxKind(config.sandbox, session.environment);
 
   const checks: [Role, Charge][] = [];
   for (const [role, settings] of roles)
@@ -68,6 +69,7 @@ export async function startRun(session: Session, request: RunRequest): Promise<s
     ...{ kind, config, sandbox, repeats },
     ...countEpisodes(request, tasks),
     harnesses: [first as string, ...others],
+    docker: sandbox === "docker" ? dockerVariables(session.environment) : {},
     variables: [...new Set([...keys, ...allowed])],
     hidden: hiddenPaths(session.home, config),
     rejected: admitted.rejected,

@@ -8,9 +8,9 @@ import { MAX_TASKS, type RejectedTask, SPLITS, type Split, type Task } from "../
 import { manifestSchema } from "../grading/changes.js";
 import { verifyReference } from "../grading/grade.js";
 import { TaskBench } from "../grading/task-bench.js";
-import { allowedVariables } from "../grading/variables.js";
 import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
 import type { SandboxKind } from "../sandbox/sandbox.js";
+import { pickVariables } from "../system/environment.js";
 import { packagePath } from "../system/paths.js";
 import { admit } from "../tasks/admission.js";
 import { loadTasks } from "../tasks/load.js";
@@ -63,12 +63,18 @@ export async function admitSuite(
   const { content } = store;
   const { kind } = options;
   const hidden = hiddenPaths(home, settings);
-  const provider = await createSandboxProvider({ kind, settings: settings.sandbox, home, hidden });
+  const provider = await createSandboxProvider({
+    kind,
+    settings: settings.sandbox,
+    home,
+    hidden,
+    environment,
+  });
   await provider.reap();
   const benchOptions = {
     provider,
     settings: settings.sandbox,
-    allowedVariables: allowedVariables(settings.sandbox.allowEnv, environment),
+    allowedVariables: pickVariables(settings.sandbox.allowEnv, environment),
   };
   const limit = pLimit(Math.min(settings.concurrency, 2 * availableParallelism()));
 
@@ -124,7 +130,7 @@ export type TaskCheck = { admitted: string[]; rejected: RejectedTask[]; gradedIn
 
 export async function checkSuite(session: Session, settings: SuiteSettings): Promise<TaskCheck> {
   const loaded = await loadSuite(settings);
-  const kind = await resolveSandboxKind(settings.sandbox);
+  const kind = await resolveSandboxKind(settings.sandbox, session.environment);
   const { tasks, rejected } = await admitSuite(session, loaded, settings, { kind, reuse: false });
   return {
     admitted: tasks.map(({ id }) => id),

@@ -33,6 +33,11 @@ export const gradeSchema = z.object({
 });
 export type Grade = z.infer<typeof gradeSchema>;
 
+/** An outcome that was settled without running the tests. */
+export function ungraded(outcome: "fail" | "error", reason: string): Grade {
+  return { outcome, reason, passedTests: [], failedTests: [], log: "" };
+}
+
 /** What the agent left, stored before grading so that grading can be repeated alone. */
 export const workSchema = z.object({
   ending: endingSchema,

@@ -29,6 +29,8 @@ export const runSpecSchema = z.object({
   kind: z.enum(["evolution", "eval", "compare"]),
   config: configSchema.extend({ executor: executorSettingsSchema }),
   sandbox: z.enum(["docker", "bubblewrap"]),
+  /** Names the Docker engine, since the service may have been started from another shell. */
+  docker: z.record(z.string(), z.string()),
   /** The initial harness; for `compare`, the baseline and the candidate. */
   harnesses: z.tuple([z.string()], z.string()),
   /** Of each task in `eval`, `compare` and an evolution's final test. */

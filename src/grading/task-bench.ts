@@ -1,3 +1,4 @@
+import { ungraded } from "../domain/episode.js";
 import type { FileTree } from "../domain/files.js";
 import type { SandboxSettings } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
@@ -8,6 +9,7 @@ import {
   type SandboxProvider,
   TooLargeError,
 } from "../sandbox/sandbox.js";
+import { quote } from "../sandbox/shell/supervisor-script.js";
 import type { Changes } from "./changes.js";
 import { expandVariables } from "./variables.js";
 import { judge, type Verdict } from "./verifier.js";
@@ -30,10 +32,6 @@ export type Workspace = {
   sandbox: Sandbox;
   verifyInPlace(expectedTests: readonly string[]): Promise<Verdict>;
 };
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 function assignments(variables: Record<string, string>): string {
   return Object.entries(variables)
@@ -89,7 +87,12 @@ export class TaskBench {
         const list = changes.deleted.map(quote).join(" ");
         await sandbox.run(`printf '%s\\0' ${list} | xargs -0 rm -rf --`, HOUSEKEEPING_SECONDS);
       }
-      if (changes.written.length > 0) await sandbox.upload(sandbox.workdir, changes.written);
+      try {
+        if (changes.written.length > 0) await sandbox.upload(sandbox.workdir, changes.written);
+      } catch (error) {
+        if (!(error instanceof TooLargeError)) throw error;
+        return ungraded("fail", `the agent's files leave no room for the tests: ${error.message}`);
+      }
       return this.runTests(sandbox, `bash ${TESTS}/test.sh`, expectedTests);
     });
   }

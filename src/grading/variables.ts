@@ -17,12 +17,3 @@ export function expandVariables(
     });
   return Object.fromEntries(Object.entries(templates).map(([key, text]) => [key, expand(text)]));
 }
-
-export function allowedVariables(
-  names: readonly string[],
-  environment: Readonly<Record<string, string | undefined>>,
-): Record<string, string> {
-  return Object.fromEntries(
-    names.flatMap((name) => (environment[name] ? [[name, environment[name]]] : [])),
-  );
-}

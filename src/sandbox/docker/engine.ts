@@ -1,6 +1,7 @@
 import type Docker from "dockerode";
 import { z } from "zod";
 import { InputError, messageOf } from "../../domain/errors.js";
+import { type Environment, pickVariables } from "../../system/environment.js";
 import { SandboxUnavailableError } from "../sandbox.js";
 
 const CALL_SECONDS = 120;
@@ -8,6 +9,12 @@ const PING_SECONDS = 5;
 
 const refusalSchema = z.object({ statusCode: z.number() });
 const socketErrorSchema = z.object({ code: z.string().regex(/^E[A-Z_]+$/) });
+
+/** The variables that say which engine is meant. None of them holds a secret. */
+export function dockerVariables(environment: Environment): Record<string, string> {
+  const names = ["DOCKER_HOST", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY", "DOCKER_PATH_PREFIX"];
+  return pickVariables(names, environment);
+}
 
 /** The HTTP status with which the engine refused a call, if it did. */
 export function statusOf(error: unknown): number | undefined {
@@ -25,12 +32,17 @@ export class Engine {
   ) {}
 
   /** Makes no call. dockerode is slow to load, so it is loaded only here. */
-  static async fromEnvironment(): Promise<Engine> {
+  static async fromEnvironment(environment: Environment = process.env): Promise<Engine> {
     const { default: Client } = await import("dockerode");
+    // dockerode reads its address and certificates from `process.env` alone, as it is constructed.
+    const own = process.env;
+    process.env = { SSH_AUTH_SOCK: own.SSH_AUTH_SOCK, ...dockerVariables(environment) };
     try {
-      return new Engine(new Client(), process.env.DOCKER_HOST || "the default socket");
+      return new Engine(new Client(), environment.DOCKER_HOST || "the default socket");
     } catch (error) {
       throw new InputError(`DOCKER_HOST: ${messageOf(error)}`);
+    } finally {
+      process.env = own;
     }
   }
 

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { hashBytes } from "../../domain/hash.js";
 import type { SandboxSettings } from "../../domain/sandbox-settings.js";
 import type { Task } from "../../domain/task.js";
+import type { Environment } from "../../system/environment.js";
 import { currentOwner, ownerIsDead } from "../owner.js";
 import type { OpenOptions, Sandbox, SandboxProvider } from "../sandbox.js";
 import { SHELL_LIMITS } from "../shell/persistent-shell.js";
@@ -40,10 +41,11 @@ const supportSchema = z.object({
 export async function createDockerProvider(
   settings: SandboxSettings,
   home: string,
+  environment?: Environment,
 ): Promise<SandboxProvider> {
   await mkdir(home, { recursive: true });
   const homeId = hashBytes(await realpath(home)).slice(0, 16);
-  return new DockerProvider(await Engine.fromEnvironment(), settings, homeId);
+  return new DockerProvider(await Engine.fromEnvironment(environment), settings, homeId);
 }
 
 class DockerProvider implements SandboxProvider {
