@@ -227,7 +227,11 @@ export class Pawl {
   }
 
   private started<Kind extends RunStatus["kind"]>(id: string): StartedRun<Kind> {
-    return { id, wait: (options) => this.wait(id, options) as Promise<RunStatus<Kind>> };
+    return {
+      id,
+      wait: (options): Promise<RunStatus<Kind>> =>
+        this.wait(id, options) as Promise<RunStatus<Kind>>,
+    };
   }
 }
 

@@ -108,7 +108,7 @@ async function prepare(
           mode: verification,
           budget: probeBudget,
           answered: answeredProbes,
-          purposeOf: (probe) => purposes.verify(round, number, probe),
+          purposeOf: (probe): string => purposes.verify(round, number, probe),
         });
   return {
     workings: { view, draft, verifier, training, rounds },
