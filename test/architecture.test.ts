@@ -9,7 +9,7 @@ const LAYERS = [
   ["activities", "service"],
   ["optimizer"],
   ["agent", "diagnosis"],
-  ["store", "tasks", "grading"],
+  ["store", "tasks", "grading", "atif"],
   ["harness", "models", "sandbox", "search"],
   ["system"],
   ["domain"],

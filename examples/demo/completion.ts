@@ -1,3 +1,4 @@
+import { analyse } from "./analyst.js";
 import { loadCatalog } from "./catalog.js";
 import { Chance } from "./chance.js";
 import { type ChatRequest, type Conversation, type Reply, readConversation, say } from "./chat.js";
@@ -40,7 +41,10 @@ export function complete(model: SimulatedModel, request: ChatRequest): Completio
   const turn = conversation.turns.length + 1;
   const { content, calls } =
     conversation.tools.length === 0
-      ? say("I am a simulated model, and can only act through tools.")
+      ? say(
+          analyse(conversation.opening) ??
+            "I am a simulated model, and can only act through tools.",
+        )
       : model(conversation, new Chance(`${seed} ${turn} ${conversation.opening}`));
 
   const toolCalls = calls.map(

@@ -7,7 +7,6 @@ import { TaskBench } from "../grading/task-bench.js";
 import { ModelError } from "../models/model.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import { type Claim, SupersededError } from "../store/episodes.js";
-import { pickVariables } from "../system/environment.js";
 import { type Gate, PausedError, throughGate } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 
@@ -23,7 +22,8 @@ export async function runEpisode(
   const finished = (await run.store.episodes.find(identity.id))?.grade;
   if (finished) return finished.outcome;
 
-  return throughGate(run, identity, signal, async (gate, claim) => {
+  return throughGate(run, identity, signal, async (gate) => {
+    const claim = await gate.claim(identity);
     while (!claim.episode.grade) {
       try {
         await claim.finish(await play(run, gate, claim, seedKey, signal));
@@ -47,12 +47,10 @@ async function play(
   const { executor, sandbox } = run.spec.config;
   const task = run.tasks[claim.episode.task];
   if (!task) throw new Error(`Run ${run.id} has no task ${claim.episode.task}.`);
-  const bench = new TaskBench(await store.content.getTask(task.hash), {
-    provider: await run.sandboxes(),
-    settings: sandbox,
-    allowedVariables: pickVariables(sandbox.allowEnv, run.variables ?? {}),
-    signal,
-  });
+  const bench = new TaskBench(
+    await store.content.getTask(task.hash),
+    await run.benchOptions(signal),
+  );
   const { maxTurns, timeoutSeconds } = executor;
   return playEpisode({
     ...{ store, claim, bench, seedKey },

@@ -20,13 +20,15 @@ export class PausedError extends Error {
   override readonly name = "PausedError";
 }
 
-/** Stands between one episode and everything that costs money. */
+type WorkIdentity = { id: string; purpose: Purpose };
+
+/** Stands between one piece of work and everything that costs money. */
 export class Gate {
   private wait: { since: number; renewal: NodeJS.Timeout } | undefined;
 
   constructor(
     private readonly run: RunContext,
-    private readonly identity: EpisodeIdentity,
+    private readonly identity: WorkIdentity,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -40,7 +42,7 @@ export class Gate {
     return state;
   }
 
-  async claim(): Promise<Claim> {
+  async awaitVariables(): Promise<void> {
     while (!this.run.variables) {
       const names = this.run.spec.variables.join(", ");
       await this.waitFor(
@@ -48,10 +50,13 @@ export class Gate {
       );
     }
     await this.reportWait(null);
+  }
+
+  async claim(episode: EpisodeIdentity): Promise<Claim> {
     const state = await this.pass();
     const reserve = this.reserve(state);
     const limit = (state.budget.episodes ?? Infinity) - reserve.episodes;
-    const claim = await this.run.store.episodes.claim(this.identity, limit);
+    const claim = await this.run.store.episodes.claim(episode, limit);
     if (claim) return claim;
     const { spent } = await this.run.store.runs.state(this.run.id);
     return this.pause("budget", describeBudget("episodes", state.budget, spent, reserve));
@@ -114,14 +119,15 @@ function reservedFrom(run: RunContext, purpose: Purpose): number {
 /** Does paid work in one of the run's slots. A pause ends it with `paused`, and is no failure. */
 export function throughGate<T>(
   run: RunContext,
-  identity: EpisodeIdentity,
+  identity: WorkIdentity,
   signal: AbortSignal,
-  work: (gate: Gate, claim: Claim) => Promise<T>,
+  work: (gate: Gate) => Promise<T>,
 ): Promise<T | "paused"> {
   return run.withSlot(async () => {
     const gate = new Gate(run, identity, signal);
     try {
-      return await work(gate, await gate.claim());
+      await gate.awaitVariables();
+      return await work(gate);
     } catch (error) {
       if (error instanceof PausedError) return "paused";
       throw error;

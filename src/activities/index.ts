@@ -1,13 +1,26 @@
 import { cancellationSignal, sleep } from "@temporalio/activity";
-import type { Assignment, OptimizerStep } from "../domain/candidate.js";
-import type { Outcome } from "../domain/comparison.js";
+import type { Assignment, OptimizerStep, ReplayProbe } from "../domain/candidate.js";
+import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
 import type { Arm, EpisodeKey } from "../domain/episode.js";
 import { type Conclusion, type Progress, type Round, USER_PAUSE } from "../domain/run.js";
 import type { RunState } from "../store/runs.js";
+import {
+  analyseEpisode,
+  attributeEpisode,
+  type DiagnosisPlan,
+  runReplayProbe,
+  surveySweep,
+} from "./diagnosis.js";
 import { runEpisode } from "./episode.js";
 import { advanceOptimizer } from "./optimizer.js";
-import { evolutionResult, measurementResult, readSweep, type Selection } from "./results.js";
+import {
+  evolutionResult,
+  measureEdit,
+  measurementResult,
+  readSweep,
+  type Selection,
+} from "./results.js";
 import { type Dependencies, RunContexts } from "./run-context.js";
 
 const PAUSE_POLL_MS = 250;
@@ -23,6 +36,15 @@ export type Activities = {
     run: string,
     arms: readonly Arm[],
   ): Promise<{ outcomes: Outcome[]; harnessErrors: number }[]>;
+  surveySweep(run: string, round: number): Promise<DiagnosisPlan>;
+  attributeEpisode(run: string, round: number, task: number): Promise<"done" | "paused">;
+  analyseEpisode(run: string, round: number, task: number): Promise<"done" | "paused">;
+  runReplayProbe(assignment: Assignment, probe: ReplayProbe): Promise<"done" | "paused">;
+  measureEdit(
+    run: string,
+    before: Arm,
+    after: Arm,
+  ): Promise<Pick<Comparison, "difference" | "interval">>;
   saveProgress(run: string, progress: Progress): Promise<void>;
   saveRound(run: string, round: Round): Promise<void>;
   pauseRun(run: string): Promise<void>;
@@ -52,6 +74,14 @@ export function createActivities(dependencies: Dependencies): Activities {
       ),
     readSweeps: (run, arms) =>
       Promise.all(arms.map(async (arm) => readSweep(await contexts.get(run), arm))),
+    surveySweep: async (run, round) => surveySweep(await contexts.get(run), round),
+    attributeEpisode: async (run, round, task) =>
+      attributeEpisode(await contexts.get(run), round, task, cancellationSignal()),
+    analyseEpisode: async (run, round, task) =>
+      analyseEpisode(await contexts.get(run), round, task, cancellationSignal()),
+    runReplayProbe: async (assignment, probe) =>
+      runReplayProbe(await contexts.get(assignment.run), assignment, probe, cancellationSignal()),
+    measureEdit: async (run, before, after) => measureEdit(await contexts.get(run), before, after),
     saveProgress: (run, progress) => runs.setProgress(run, progress),
     saveRound: (run, round) => runs.putRound(run, round),
     pauseRun: (run) => runs.pause(run, "user", USER_PAUSE),

@@ -4,7 +4,6 @@ import type { Assignment, OptimizerStep } from "../domain/candidate.js";
 import { purposes } from "../domain/purpose.js";
 import { ModelError } from "../models/model.js";
 import { advanceCandidate } from "../optimizer/candidate.js";
-import { trainingView } from "../store/training-view.js";
 import { throughGate } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 
@@ -16,7 +15,7 @@ export function advanceOptimizer(
   answeredProbes: number,
   signal: AbortSignal,
 ): Promise<OptimizerStep | "paused"> {
-  const { optimizer, verification, probeBudget } = run.spec.config;
+  const { optimizer } = run.spec.config;
   if (!optimizer) throw new Error(`Run ${run.id} has no optimizer.`);
   const { identity, seedKey } = run.identify("optimizer", {
     purpose: purposes.candidate(assignment.round, assignment.number),
@@ -25,7 +24,8 @@ export function advanceOptimizer(
     repeat: 0,
   });
 
-  return throughGate(run, identity, signal, async (gate, claim): Promise<OptimizerStep> => {
+  return throughGate(run, identity, signal, async (gate): Promise<OptimizerStep> => {
+    const claim = await gate.claim(identity);
     const effects = new Effects({
       journal: new Journal(await run.store.episodes.journal(claim.episode), claim),
       model: gate.paidModel("optimizer", optimizer),
@@ -35,8 +35,8 @@ export function advanceOptimizer(
     try {
       return await advanceCandidate({
         ...{ assignment, answeredProbes, effects },
-        view: trainingView(run.store, run.id, run.tasks),
-        settings: { ...optimizer, verification, probeBudget },
+        view: run.training,
+        config: { ...run.spec.config, optimizer },
       });
     } catch (error) {
       // Its probes have run under this journal's numbering, so the journal cannot start anew.

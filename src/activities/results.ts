@@ -33,6 +33,21 @@ export async function readSweep(
   return { outcomes: episodes.map(outcomeOf), harnessErrors: countHarnessErrors(episodes) };
 }
 
+/** The difference that an edit made, by the validation sweeps before and after it. */
+export async function measureEdit(
+  run: RunContext,
+  before: Arm,
+  after: Arm,
+): Promise<Pick<Comparison, "difference" | "interval">> {
+  const { difference, interval } = compare(
+    run,
+    await readSide(run, before),
+    await readSide(run, after),
+    "validation",
+  );
+  return { difference, interval };
+}
+
 export async function measurementResult(
   run: RunContext,
   arms: readonly Arm[],
@@ -111,6 +126,8 @@ async function reportOn(run: RunContext, { harness, episodes }: Side): Promise<H
     tokensPerEpisode: Math.round(tokens / Math.max(1, episodes.length)),
     use: Object.fromEntries(parts.map((part) => [part, episodesUsing(part)])),
     unused: parts.filter((part) => episodesUsing(part) === 0),
+    checkedAfterLastEdit:
+      episodes.filter(({ work }) => work?.checked).length / Math.max(1, episodes.length),
     episodes: episodes.length,
     episodesWithHarnessErrors: countHarnessErrors(episodes),
   };

@@ -3,6 +3,7 @@ import type { EpisodeKey } from "../domain/episode.js";
 import { hashValue } from "../domain/hash.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import type { RunSpec, RunTask } from "../domain/run.js";
+import type { BenchOptions } from "../grading/task-bench.js";
 import { type Harness, loadHarness } from "../harness/load.js";
 import { keyVariable } from "../models/keys.js";
 import type { Model } from "../models/model.js";
@@ -12,6 +13,8 @@ import type { SandboxProvider } from "../sandbox/sandbox.js";
 import type { EpisodeIdentity } from "../store/episodes.js";
 import type { Role } from "../store/ledger.js";
 import type { Store } from "../store/store.js";
+import { TrainingView } from "../store/training-view.js";
+import { pickVariables } from "../system/environment.js";
 
 const ID_LENGTH = 16;
 const CACHED_ITEMS = 64;
@@ -27,6 +30,7 @@ export type Dependencies = {
 export class RunContext {
   /** Holds the run's `concurrency` across its parallel workflows. */
   readonly withSlot: LimitFunction;
+  readonly training: TrainingView;
   private readonly cache = new Map<string, Promise<unknown>>();
 
   private constructor(
@@ -36,6 +40,7 @@ export class RunContext {
     private readonly dependencies: Dependencies,
   ) {
     this.withSlot = pLimit(spec.config.concurrency);
+    this.training = new TrainingView(dependencies.store, id, tasks);
   }
 
   static async load(id: string, dependencies: Dependencies): Promise<RunContext> {
@@ -56,19 +61,10 @@ export class RunContext {
   identify(role: Role, key: EpisodeKey): { identity: EpisodeIdentity; seedKey: string } {
     const { config, sandbox } = this.spec;
     const { purpose, harness, task, repeat } = key;
+    const model = role === "executor" ? config.executor : config.optimizer;
     const taskHash = this.tasks[task]?.hash ?? null;
-    const seedKey = hashValue([
-      config.seed,
-      purpose,
-      harness,
-      taskHash,
-      config[role]?.model,
-      repeat,
-    ]);
-    const id = hashValue([this.id, seedKey, config[role], sandbox, config.sandbox]).slice(
-      0,
-      ID_LENGTH,
-    );
+    const seedKey = hashValue([config.seed, purpose, harness, taskHash, model?.model, repeat]);
+    const id = hashValue([this.id, seedKey, model, sandbox, config.sandbox]).slice(0, ID_LENGTH);
     return { identity: { id, run: this.id, role, purpose, harness, task, repeat }, seedKey };
   }
 
@@ -81,7 +77,13 @@ export class RunContext {
     return this.cached(JSON.stringify([settings, key]), async () => createModel(settings, key));
   }
 
-  sandboxes(): Promise<SandboxProvider> {
+  async benchOptions(signal: AbortSignal): Promise<BenchOptions> {
+    const settings = this.spec.config.sandbox;
+    const allowedVariables = pickVariables(settings.allowEnv, this.variables ?? {});
+    return { provider: await this.sandboxes(), settings, allowedVariables, signal };
+  }
+
+  private sandboxes(): Promise<SandboxProvider> {
     const { sandbox: kind, config, hidden, docker: environment } = this.spec;
     const { home } = this.dependencies;
     return this.cached("sandboxes", async () => {

@@ -53,6 +53,11 @@ export class Effects {
     return entry.reply;
   }
 
+  /** A question apart from the conversation. Nothing means that it does not fit the context. */
+  async askAside(prompt: string): Promise<string | undefined> {
+    return (await this.askModel([{ role: "user", content: prompt }], [], prompt))?.content;
+  }
+
   async runCommand(command: string): Promise<EntryOf<"command">> {
     const entry =
       this.journal.replay("command", (recorded) => recorded.command === command) ??

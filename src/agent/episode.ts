@@ -1,16 +1,18 @@
 import { type Grade, type GradingPlan, ungraded, type Work } from "../domain/episode.js";
-import { changesSince, manifestSchema } from "../grading/changes.js";
-import { gradeChanges, type Rubric, settle } from "../grading/grade.js";
+import { checkedAfterLastEdit, stepsOf } from "../domain/trace.js";
+import { gradeChanges, type Rubric, rubricOf, settle } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
+import { skillUploads } from "../harness/layout.js";
 import type { Harness } from "../harness/load.js";
 import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
 import type { Claim } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
 import { Effects, type PaidModel, rebuildSandbox } from "./effects.js";
 import { executorRole } from "./executor.js";
-import { SKILLS_DIRECTORY, skillResources } from "./harness-tools.js";
 import { Journal } from "./journal.js";
-import { type AgentResult, runAgent } from "./loop.js";
+import { runAgent } from "./loop.js";
+
+const LISTED_FILES = 20;
 
 export type EpisodeSetup = {
   store: Store;
@@ -26,7 +28,7 @@ export type EpisodeSetup = {
 /** Takes an executor's episode from wherever its record ends to a grade. */
 export async function playEpisode(setup: EpisodeSetup): Promise<Grade> {
   const { store, claim, bench, plan } = setup;
-  const rubric = { ...plan, manifest: await store.content.getJson(plan.manifest, manifestSchema) };
+  const rubric = await rubricOf(plan, store.content);
   if (!claim.episode.work?.changes) {
     const graded = await doTheWork(setup, rubric);
     if (graded) return graded;
@@ -39,31 +41,34 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Grade> {
 async function doTheWork(setup: EpisodeSetup, rubric: Rubric): Promise<Grade | undefined> {
   const { store, claim, bench, harness } = setup;
   const gradedInPlace = rubric.mode === "in-place";
-  const resources = skillResources(harness);
-  const uploads = resources.length > 0 ? { [SKILLS_DIRECTORY]: resources } : undefined;
+  const uploads = skillUploads(harness);
 
-  return bench.inWorkspace({ gradedInPlace, uploads }, async ({ sandbox, verifyInPlace }) => {
-    const work: Work = await act(setup, sandbox);
-    if (work.ending === "harness-failed" || gradedInPlace) {
-      await claim.saveWork(work);
-      if (work.problem) return ungraded("fail", work.problem);
-      return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
-    }
-    try {
-      const files = await sandbox.download(sandbox.workdir);
-      const { written, deleted } = changesSince(rubric.manifest, files, sandbox.workdir);
-      const changes = { written: await store.content.putTree(written), deleted };
-      await claim.saveWork({ ...work, changes });
-      return undefined;
-    } catch (error) {
-      if (!(error instanceof TooLargeError)) throw error;
-      await claim.saveWork(work);
-      return ungraded("fail", `the agent's files are too large to grade: ${error.message}`);
-    }
-  });
+  return bench.inWorkspace(
+    { gradedInPlace, uploads, watch: "commands" },
+    async ({ sandbox, changesFrom, verifyInPlace }) => {
+      const work = await act(setup, sandbox);
+      if (work.ending === "harness-failed" || gradedInPlace) {
+        await claim.saveWork(work);
+        if (work.problem) return ungraded("fail", work.problem);
+        return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
+      }
+      try {
+        const { written, deleted } = await changesFrom(rubric.manifest);
+        const changes = { written: await store.content.putTree(written), deleted };
+        const files = written.filter(({ kind }) => kind !== "directory").map(({ path }) => path);
+        const changedFiles = [...files, ...deleted].slice(0, LISTED_FILES);
+        await claim.saveWork({ ...work, changes, changedFiles });
+        return undefined;
+      } catch (error) {
+        if (!(error instanceof TooLargeError)) throw error;
+        await claim.saveWork(work);
+        return ungraded("fail", `the agent's files are too large to grade: ${error.message}`);
+      }
+    },
+  );
 }
 
-async function act(setup: EpisodeSetup, sandbox: Sandbox): Promise<AgentResult> {
+async function act(setup: EpisodeSetup, sandbox: Sandbox): Promise<Work> {
   const { store, claim, bench, harness, model, seedKey, limits } = setup;
   const journal = new Journal(await store.episodes.journal(claim.episode), claim);
   await rebuildSandbox(journal, sandbox);
@@ -72,5 +77,7 @@ async function act(setup: EpisodeSetup, sandbox: Sandbox): Promise<AgentResult> 
     shell: { sandbox, commandTimeoutSeconds: limits.commandTimeoutSeconds },
     timeoutSeconds: Math.min(limits.timeoutSeconds, bench.task.agent.timeoutSeconds ?? Infinity),
   });
-  return runAgent(executorRole(bench.task.instruction, limits.maxTurns, effects), harness, effects);
+  const role = executorRole(bench.task.instruction, limits.maxTurns, effects);
+  const result = await runAgent(role, harness, effects);
+  return { ...result, checked: checkedAfterLastEdit(stepsOf(journal.entries)), changedFiles: [] };
 }

@@ -85,10 +85,7 @@ export class HarnessCode {
   }
 
   private async answer(method: "bash" | "model", argument: string): Promise<unknown> {
-    if (method === "model") {
-      const prompt = [{ role: "user", content: argument }] as const;
-      return (await this.effects.askModel(prompt, [], argument))?.content;
-    }
+    if (method === "model") return this.effects.askAside(argument);
     const { output, exitCode, timedOut } = await this.effects.runCommand(argument);
     return { output, exitCode, timedOut };
   }

@@ -1,17 +1,8 @@
 import { z } from "zod";
-import { type FileTree, textFile } from "../domain/files.js";
+import { SKILLS_DIRECTORY } from "../harness/layout.js";
 import type { Harness } from "../harness/load.js";
 import type { HarnessCode } from "./harness-code.js";
 import { defineTool, type Tool, type ToolResult } from "./tool.js";
-
-export const SKILLS_DIRECTORY = "/skills";
-
-/** The scripts and references that skills bring, as they stand in the sandbox. */
-export function skillResources({ skills }: Harness): FileTree {
-  return skills.flatMap(({ name, resources }) =>
-    Object.entries(resources).map(([path, text]) => textFile(`${name}/${path}`, text, 0o755)),
-  );
-}
 
 /** The tools that a harness adds to its role's own. `onUse` gets the file that took part. */
 export function harnessTools(

@@ -33,11 +33,6 @@ export class Journal {
     return this.all;
   }
 
-  /** The entries that the agent has reached. */
-  get past(): readonly Entry[] {
-    return this.all.slice(0, this.position);
-  }
-
   /** The next recorded entry, or nothing once the agent is past them all. */
   replay<Kind extends Entry["kind"]>(
     kind: Kind,

@@ -12,11 +12,6 @@ export function percent(fraction: number): string {
   return `${(100 * fraction).toFixed(1)}%`;
 }
 
-export function points(fraction: number): string {
-  const text = (100 * fraction).toFixed(1).replace(/^-(0\.0)$/, "$1");
-  return text.startsWith("-") ? text : `+${text}`;
-}
-
 export function dollars(usd: number | null): string {
   return usd === null ? "cost unknown" : `$${usd.toFixed(2)}`;
 }

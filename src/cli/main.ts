@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../client/index.js";
 import { EXIT } from "./context.js";
+import { addEpisodeCommands } from "./episode-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
 import { addStartCommands } from "./start-commands.js";
@@ -20,6 +21,7 @@ const program = new Command("pawl")
   .configureOutput({ outputError: () => {} });
 addStartCommands(program);
 addRunCommands(program);
+addEpisodeCommands(program);
 addSetupCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {

@@ -7,13 +7,13 @@ import type {
   RunStatus,
   Spend,
 } from "../client/index.js";
+import { editLine, points } from "../client/index.js";
 import {
   count,
   dollars,
   lines,
   percent,
   plural,
-  points,
   shortHash,
   since,
   someOf,
@@ -95,7 +95,8 @@ function resumeHint({ pause, kind, phase, budget }: RunStatus): string {
   return ` --${unit} MORE${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
 }
 
-function renderRound({ round, validation, discarded, candidates, winner }: Round): string {
+function renderRound(record: Round): string {
+  const { round, validation, discarded, candidates, winner } = record;
   if (!validation) {
     const failures = candidates.flatMap(({ number, failure }) =>
       failure ? `    candidate ${number}: ${failure}` : [],
@@ -105,11 +106,16 @@ function renderRound({ round, validation, discarded, candidates, winner }: Round
   const { passed, total, errors, label } = validation;
   const summary = candidates.find(({ number }) => number === winner)?.proposal?.summary;
   const edit = summary ? `: ${summary.replace(/\s+/g, " ").slice(0, 160)}` : "";
-  return `  Round ${round}: validation ${passed}/${total}${errors > 0 ? `, ${plural(errors, "error")}` : ""} (${label})${edit}`;
+  const effect = editLine(record)?.replace(/^Round \d+/, "    It");
+  return lines(
+    `  Round ${round}: validation ${passed}/${total}${errors > 0 ? `, ${plural(errors, "error")}` : ""} (${label})${edit}`,
+    effect,
+  );
 }
 
 function renderResult(status: RunStatus): string | undefined {
   if (!status.result) return undefined;
+  if (status.kind === "import") return `Show it with: pawl episode ${status.result.episode}`;
   if (status.kind === "compare") {
     return lines(
       renderComparison("Comparison", status.result),
@@ -157,9 +163,17 @@ function renderComparison(title: string, comparison: Comparison): string {
 
 function renderReports(reports: readonly HarnessReport[]): string[] {
   return reports.map(
-    ({ harness, characters, tokensPerEpisode, use, episodes, episodesWithHarnessErrors }) =>
+    ({
+      harness,
+      characters,
+      tokensPerEpisode,
+      use,
+      episodes,
+      episodesWithHarnessErrors,
+      checkedAfterLastEdit,
+    }) =>
       lines(
-        `Harness ${shortHash(harness)}: ${plural(characters, "character")}, ${plural(tokensPerEpisode, "token")} an episode`,
+        `Harness ${shortHash(harness)}: ${plural(characters, "character")}, ${plural(tokensPerEpisode, "token")} an episode, checked its last edit in ${percent(checkedAfterLastEdit)}`,
         ...Object.entries(use).map(([part, used]) =>
           used > 0 ? `  ${part}: used in ${used} of ${episodes} episodes` : `  ${part}: NEVER USED`,
         ),
@@ -195,7 +209,7 @@ export function renderList(runs: readonly RunStatus[]): string {
 }
 
 function headline(status: RunStatus): string {
-  if (!status.result) return "";
+  if (!status.result || status.kind === "import") return "";
   if (status.kind === "eval") return percent(status.result.score);
   const { difference, verdict } = status.kind === "compare" ? status.result : status.result.test;
   return `${points(difference)} ${verdict}`;

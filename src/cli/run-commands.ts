@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import type { Budget, ExportOptions, ResumeRequest, RunStatus } from "../client/index.js";
 import { act, type Context, toNumber } from "./context.js";
 import { follow } from "./follow.js";
-import { lines, plural, shortHash, table } from "./format.js";
-import { renderEpisodes, renderList, renderStatus } from "./render.js";
+import { plural, shortHash } from "./format.js";
+import { renderList, renderStatus } from "./render.js";
 
 function showStatus({ terminal }: Context, status: RunStatus): void {
   terminal.result(status, renderStatus(status));
@@ -67,30 +67,6 @@ export function addRunCommands(program: Command): void {
         exported,
         `Wrote harness ${shortHash(harness)} (${plural(files.length, "file")}) to ${to}.`,
       );
-    },
-  );
-
-  act(
-    program.command("episodes <id>").description("list a run's episodes"),
-    async ({ pawl, terminal }, id: string) => {
-      const list = await pawl.episodes(id);
-      const candidates = list.candidates.map((candidate) => [candidate.id, candidate.purpose]);
-      terminal.result(
-        list,
-        lines(renderEpisodes(list.episodes), candidates.length > 0 && table(candidates)),
-      );
-    },
-  );
-
-  act(
-    program.command("episode <episode>").description("show an episode step by step"),
-    async ({ pawl, terminal }, id: string) => {
-      const episode = await pawl.episode(id);
-      const { run, purpose, task, transcript, grade } = episode;
-      const outcome =
-        grade && lines(`## Outcome: ${grade.outcome}`, grade.reason, grade.log.trimEnd());
-      const title = `# ${[run, purpose, task].filter(Boolean).join(", ")}`;
-      terminal.result(episode, [title, transcript, outcome].filter(Boolean).join("\n\n"));
     },
   );
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { DemoOptions } from "../client/index.js";
+import { type DemoOptions, HOST_NAMES } from "../client/index.js";
 import { act, CONFIG_FILE, configOption, toNumber } from "./context.js";
 import { follow } from "./follow.js";
 
@@ -31,6 +31,7 @@ export function addStartCommands(program: Command): void {
           "bubblewrap",
         ]),
       )
+      .addOption(new Option("--host <name>", "how failures are digested").choices(HOST_NAMES))
       .option("--rounds <n>", "rounds of evolution (default: 2)", toNumber)
       .option("--seed <n>", "the seed (default: 42)", toNumber)
       .option("--concurrency <n>", "episodes at once (default: 8)", toNumber),

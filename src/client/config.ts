@@ -15,7 +15,6 @@ const NOT_BUILT: Record<string, (value: unknown) => boolean> = {
   qa: () => true,
   "optimizer.harness": () => true,
   protocol: (value) => value === "adaptive",
-  host: (value) => ["ahe", "self-harness", "harnessx", "a-evolve"].includes(String(value)),
   selfEvolution: (value) => value === true,
   "executor.agent": (value) =>
     typeof value === "object" || value === "claude-code" || value === "codex",

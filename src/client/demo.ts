@@ -22,6 +22,7 @@ export type DemoOptions = {
   baseUrl?: string | undefined;
   apiKeyEnv?: string | undefined;
   toolCalls?: "native" | "text" | undefined;
+  host?: ConfigInput["host"];
   rounds?: number | undefined;
   seed?: number | undefined;
   concurrency?: number | undefined;
@@ -66,7 +67,7 @@ export async function prepareDemo(
   id: string,
   options: DemoOptions,
 ): Promise<{ config: ConfigInput; server: ExampleServer | undefined }> {
-  const { model, optimizerModel, baseUrl, apiKeyEnv, toolCalls, seed, concurrency, sandbox } =
+  const { model, optimizerModel, baseUrl, apiKeyEnv, toolCalls, seed, concurrency, sandbox, host } =
     options;
   if (!model && (optimizerModel || baseUrl || apiKeyEnv || toolCalls)) {
     throw new InputError("demo: the other model options need --model.");
@@ -76,7 +77,7 @@ export async function prepareDemo(
   const suite = {
     tasks: join(directory, "tasks"),
     harness: join(directory, "harness"),
-    ...{ rounds: options.rounds ?? DEMO_ROUNDS, seed, concurrency, sandbox },
+    ...{ rounds: options.rounds ?? DEMO_ROUNDS, host, seed, concurrency, sandbox },
   };
   if (model) {
     const executor = { model, baseUrl, apiKeyEnv, toolCalls };

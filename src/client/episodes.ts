@@ -3,13 +3,15 @@ import type { Grade, Work } from "../domain/episode.js";
 import { InputError } from "../domain/errors.js";
 import type { Entry } from "../domain/journal.js";
 import type { EpisodeSummary } from "../domain/run.js";
+import type { Episode } from "../store/episodes.js";
+import type { Store } from "../store/store.js";
 import { summarizeEpisodes } from "../store/summaries.js";
 import type { Session } from "./session.js";
 
 export type EpisodeList = {
   episodes: EpisodeSummary[];
-  /** The optimizer's conversations, which `episode` opens like any other. */
-  candidates: { id: string; purpose: string }[];
+  /** The optimizer's and the analysts', which `episode` opens like any other. */
+  conversations: { id: string; purpose: string }[];
 };
 
 export type EpisodeDetail = {
@@ -30,16 +32,20 @@ export async function listEpisodes({ store }: Session, run: string): Promise<Epi
   const all = await store.episodes.list(run);
   return {
     episodes: summarizeEpisodes(all, await store.runs.tasks(run)),
-    candidates: all
-      .filter(({ role }) => role === "optimizer")
+    conversations: all
+      .filter(({ role }) => role !== "executor")
       .map(({ id, purpose }) => ({ id, purpose })),
   };
 }
 
-export async function readEpisode({ store }: Session, id: string): Promise<EpisodeDetail> {
+export async function requireEpisode(store: Store, id: string): Promise<Episode> {
   const episode = await store.episodes.find(id);
-  if (!episode)
-    throw new InputError(`There is no episode "${id}". \`pawl episodes RUN\` lists them.`);
+  if (episode) return episode;
+  throw new InputError(`There is no episode "${id}". \`pawl episodes RUN\` lists them.`);
+}
+
+export async function readEpisode({ store }: Session, id: string): Promise<EpisodeDetail> {
+  const episode = await requireEpisode(store, id);
   const { run, purpose, harness, work, grade } = episode;
   const task = (await store.runs.tasks(run))[episode.task]?.id;
   const journal = await store.episodes.journal(episode);

@@ -1,10 +1,16 @@
+export type { Trajectory } from "../atif/export.js";
 export type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
+export { points } from "../domain/comparison.js";
 export type { Budget, ConfigInput } from "../domain/config.js";
+export { HOST_NAMES } from "../domain/config.js";
+export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 export { InputError } from "../domain/errors.js";
 export type { EpisodeSummary, HarnessReport, Round, Spend } from "../domain/run.js";
+export { editLine } from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
 export type { DemoOptions } from "./demo.js";
+export type { Diagnosed, RunAudit } from "./diagnose.js";
 export type { Diagnosis } from "./doctor.js";
 export type { EpisodeDetail, EpisodeList } from "./episodes.js";
 export type { Exported, ExportOptions } from "./harnesses.js";
@@ -21,3 +27,4 @@ export {
 export type { Estimate, PawlEvent } from "./session.js";
 export type { RunStatus, WaitOptions } from "./status.js";
 export type { TaskCheck } from "./suite.js";
+export type { Imported } from "./trajectories.js";

@@ -3,8 +3,6 @@ import { cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { InputError } from "../domain/errors.js";
-import { DEFAULT_HARNESS } from "../harness/default.js";
-import { writeHarnessFolder } from "../harness/folder.js";
 import { packagePath } from "../system/paths.js";
 import { parseConfig } from "./config.js";
 
@@ -35,7 +33,7 @@ export async function init(file: string, options: InitOptions): Promise<{ create
   const created = [path];
   const [harness, examples] = [join(directory, "harness"), join(directory, "tasks")];
   if (!existsSync(harness)) {
-    await writeHarnessFolder(harness, DEFAULT_HARNESS);
+    await cp(packagePath("examples", "starter-harness"), harness, { recursive: true });
     created.push(harness);
   }
   if (options.tasks === undefined && !existsSync(examples)) {

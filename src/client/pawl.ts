@@ -1,5 +1,7 @@
 import { dirname, resolve } from "node:path";
+import type { Trajectory } from "../atif/export.js";
 import { type Config, type ConfigInput, repeatsSchema } from "../domain/config.js";
+import type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 import { runIdSchema } from "../domain/run.js";
 import type { ResumeRequest } from "../domain/workflow.js";
 import { runServiceInForeground, type Service, stopService } from "../service/control.js";
@@ -7,6 +9,7 @@ import { openStore, type Store } from "../store/store.js";
 import { defaultHome } from "../system/paths.js";
 import { parseWith } from "../system/validate.js";
 import type { DemoOptions } from "./demo.js";
+import type { Diagnosed, RunAudit } from "./diagnose.js";
 import type { Diagnosis } from "./doctor.js";
 import { type EpisodeDetail, type EpisodeList, listEpisodes, readEpisode } from "./episodes.js";
 import type { Exported, ExportOptions } from "./harnesses.js";
@@ -22,6 +25,7 @@ import {
   waitForRun,
 } from "./status.js";
 import type { TaskCheck } from "./suite.js";
+import type { Imported } from "./trajectories.js";
 
 const COMPARE_REPEATS = 3;
 
@@ -176,11 +180,59 @@ export class Pawl {
     return readEpisode(this.session, id);
   }
 
+  /** Runs an episode's steps again in fresh sandboxes, and grades them. No model is called. */
+  async replay(
+    episode: string,
+    { repeats }: { repeats?: number | undefined } = {},
+  ): Promise<ReplayReport> {
+    return (await import("./diagnose.js")).replay(this.session, episode, { repeats });
+  }
+
+  async perturb(
+    episode: string,
+    { step, command, repeats }: Perturbation & { repeats?: number | undefined },
+  ): Promise<ReplayReport> {
+    return (await import("./diagnose.js")).replay(this.session, episode, {
+      repeats,
+      perturbation: { step, command },
+    });
+  }
+
+  async minimize(episode: string): Promise<Diagnosed> {
+    return (await import("./diagnose.js")).investigate(this.session, episode, "minimize");
+  }
+
+  /** Minimizes a failure, and perturbs its steps to find the one that caused it. */
+  async attribute(episode: string): Promise<Diagnosed> {
+    return (await import("./diagnose.js")).investigate(this.session, episode, "attribute");
+  }
+
+  async audit(run: string): Promise<RunAudit> {
+    return (await import("./diagnose.js")).auditRun(this.session, run);
+  }
+
+  /** An episode as an ATIF document. */
+  async trajectory(episode: string): Promise<Trajectory> {
+    return (await import("./trajectories.js")).exportTrajectory(this.session, episode);
+  }
+
+  /** Stores an ATIF file as an episode. A configuration, if given, supplies the sandbox's settings. */
+  async import(
+    file: string,
+    options: { task?: string | undefined; config?: ConfigSource | undefined } = {},
+  ): Promise<Imported> {
+    const config = await configFor(options.task ?? file, options.config);
+    return (await import("./trajectories.js")).importTrajectory(
+      this.session,
+      file,
+      config,
+      options.task !== undefined,
+    );
+  }
+
   /** Admits tasks afresh. A configuration, if given, supplies the sandbox's settings. */
   async checkTasks(path: string, source?: ConfigSource): Promise<TaskCheck> {
-    const tasks = resolve(path);
-    const config = { ...(await readConfig(source ?? { tasks })), tasks };
-    return (await import("./suite.js")).checkSuite(this.session, config);
+    return (await import("./suite.js")).checkSuite(this.session, await configFor(path, source));
   }
 
   async doctor(
@@ -238,4 +290,9 @@ export class Pawl {
 async function readConfig(source: ConfigSource): Promise<Config> {
   const { loadConfig, parseConfig } = await import("./config.js");
   return typeof source === "string" ? loadConfig(source) : parseConfig(source, process.cwd());
+}
+
+async function configFor(path: string, source: ConfigSource | undefined): Promise<Config> {
+  const tasks = resolve(path);
+  return { ...(await readConfig(source ?? { tasks })), tasks };
 }

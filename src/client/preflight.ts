@@ -5,10 +5,12 @@ import { checkAccess } from "../models/checks.js";
 import { keyVariable } from "../models/keys.js";
 import { type Model, ModelError } from "../models/model.js";
 import { createModel } from "../models/providers.js";
-import type { Charge, Role } from "../store/ledger.js";
+import type { Charge } from "../store/ledger.js";
 import type { Session } from "./session.js";
 
 const ACCESS_CHECK_TOKENS = 16;
+
+export type Role = "executor" | "optimizer";
 
 export function requireModel<R extends Role>(config: Config, role: R): NonNullable<Config[R]> {
   const settings = config[role];

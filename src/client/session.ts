@@ -21,6 +21,7 @@ export type Estimate = {
 export type PawlEvent =
   | { kind: "notice"; text: string }
   | { kind: "admission"; checked: number; total: number }
+  | { kind: "replay"; replays: number }
   | { kind: "estimate"; estimate: Estimate };
 
 /** What every operation of the library works with. */

@@ -25,6 +25,7 @@ type Results = {
   evolution: EvolutionResult & { diff: string };
   eval: EvalResult;
   compare: CompareResult;
+  import: { episode: string };
 };
 
 type Common = Progress & {
@@ -135,6 +136,7 @@ async function resultOf(
 ): Promise<Results[keyof Results] | undefined> {
   if ("eval" in conclusion) return conclusion.eval;
   if ("compare" in conclusion) return conclusion.compare;
+  if ("imported" in conclusion) return conclusion.imported;
   if (!("evolution" in conclusion)) return undefined;
   const { evolution } = conclusion;
   const { diffHarnesses } = await import("../harness/diff.js");

@@ -5,8 +5,7 @@ import { InputError } from "../domain/errors.js";
 import { hashValue } from "../domain/hash.js";
 import type { RunTask } from "../domain/run.js";
 import { MAX_TASKS, type RejectedTask, SPLITS, type Split, type Task } from "../domain/task.js";
-import { manifestSchema } from "../grading/changes.js";
-import { verifyReference } from "../grading/grade.js";
+import { rubricOf, verifyReference } from "../grading/grade.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
 import type { SandboxKind } from "../sandbox/sandbox.js";
@@ -93,8 +92,9 @@ export async function admitSuite(
     checkable.filter((_, index) => index % stride === 0),
     async ({ bench, known }) => {
       if (!known) return true;
-      const manifest = await content.getJson(known.manifest, manifestSchema);
-      const verdict = await verifyReference(bench, { ...known, manifest }).catch(() => undefined);
+      const verdict = await verifyReference(bench, await rubricOf(known, content)).catch(
+        () => undefined,
+      );
       return verdict?.outcome === "pass";
     },
   );

@@ -1,14 +1,14 @@
-import type { OptimizerSettings } from "../domain/config.js";
+import type { Config, OptimizerSettings } from "../domain/config.js";
 import type { FileTree } from "../domain/files.js";
 import type { TrainingEpisode } from "../store/training-view.js";
+import { describeGrading, type Feedback } from "./feedback.js";
 import { renderJournal } from "./transcript.js";
 
 /** Read-only files for the optimizer, each made when it is first read. */
 export type Evidence = Map<string, () => Promise<string>>;
 
-export type Reveal = OptimizerSettings["reveal"];
-
-const LISTED_TESTS = 20;
+/** How much of a training task's hidden side the user lets the optimizer see. */
+export type Disclosure = Pick<Config, "feedback"> & Pick<OptimizerSettings, "reveal">;
 
 export function once<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
@@ -18,14 +18,17 @@ export function once<T>(make: () => Promise<T>): () => Promise<T> {
   };
 }
 
-export async function renderEpisode(episode: TrainingEpisode, reveal: Reveal): Promise<string> {
+export async function renderEpisode(
+  episode: TrainingEpisode,
+  { feedback, reveal }: Disclosure,
+): Promise<string> {
   const { instruction, files } = await episode.task();
   return [
     `# ${episode.taskId}`,
     `## Instruction\n\n${instruction.trim()}`,
-    `## Steps\n\n${renderJournal(await episode.journal())}`,
-    `## Outcome\n\n${[episode.outcome, ...describeOutcome(episode)].join("\n")}`,
-    reveal.includes("testOutput") && `## Test output\n\n${episode.grade?.log}`,
+    `## Steps\n\n${renderJournal(await episode.journal(), feedback)}`,
+    `## Outcome\n\n${[episode.outcome, ...describeOutcome(episode, feedback)].join("\n")}`,
+    feedback === "full" && `## Test output\n\n${episode.grade?.log}`,
     reveal.includes("tests") && `## Hidden tests\n\n${renderTree(files.tests)}`,
     reveal.includes("solutions") && `## Reference solution\n\n${renderTree(files.solution)}`,
   ]
@@ -33,14 +36,12 @@ export async function renderEpisode(episode: TrainingEpisode, reveal: Reveal): P
     .join("\n\n");
 }
 
-/** Names tests, but quotes nothing of them: a traceback would show their source. */
-export function describeOutcome({ work, grade }: TrainingEpisode): string[] {
-  const failing = grade?.failedTests ?? [];
+export function describeOutcome({ work, grade }: TrainingEpisode, feedback: Feedback): string[] {
   const errors = work?.use.errors ?? 0;
   return [
     work && work.ending !== "submitted" && `ended without submitting: ${work.ending}`,
     grade?.outcome === "fail" && grade.reason,
-    failing.length > 0 && `failing tests: ${failing.slice(0, LISTED_TESTS).join(", ")}`,
+    ...(grade ? describeGrading(grade, feedback) : []),
     errors > 0 && `${errors} errors in the harness's code`,
   ].filter((line) => typeof line === "string");
 }

@@ -1,5 +1,4 @@
-import { purposes } from "../domain/purpose.js";
-import type { Candidate, Round } from "../domain/run.js";
+import { type Candidate, editLine, type Round } from "../domain/run.js";
 import { diffHarnesses } from "../harness/diff.js";
 import type { TrainingView } from "../store/training-view.js";
 import { type Evidence, once } from "./evidence.js";
@@ -9,10 +8,16 @@ const ROUNDS_SHOWN = 8;
 /** What earlier rounds tried and what came of it. Validation tasks appear only as V1, V2, … */
 export function historyEvidence(view: TrainingView, rounds: readonly Round[]): Evidence {
   const shown = rounds.slice(-ROUNDS_SHOWN);
-  const evidence: Evidence = new Map();
-  const history = async (): Promise<string> =>
-    (await Promise.all(shown.map((round) => describeRound(view, round, rounds)))).join("\n\n");
-  evidence.set("evidence/history.md", once(history));
+  const history = [
+    [
+      "# Every edit that was kept, with the effect measured after it",
+      ...rounds.flatMap((round) => editLine(round) ?? []),
+    ].join("\n- "),
+    ...shown.map((round) => describeRound(round, rounds)),
+  ].join("\n\n");
+  const evidence: Evidence = new Map([
+    ["evidence/history.md", async (): Promise<string> => history],
+  ]);
   for (const { round, candidates } of shown) {
     for (const { number, proposal } of candidates) {
       const base = rounds.find((earlier) => earlier.round === proposal?.baseRound);
@@ -25,11 +30,10 @@ export function historyEvidence(view: TrainingView, rounds: readonly Round[]): E
   return evidence;
 }
 
-async function describeRound(
-  view: TrainingView,
+function describeRound(
   { round, validation, candidates, winner, discarded }: Round,
   rounds: readonly Round[],
-): Promise<string> {
+): string {
   const lines = candidates.map((candidate) => describeCandidate(candidate, winner));
   if (!validation) return [`Round ${round}: nothing kept (${discarded})`, ...lines].join("\n");
 
@@ -39,14 +43,10 @@ async function describeRound(
   if (!before) return `${score} (the initial harness)`;
 
   const aliases = (tasks: number[]): string => tasks.map((i) => `V${i + 1}`).join(", ") || "none";
-  const predicted = candidates.find(({ number }) => number === winner)?.proposal?.expectedFixes;
-  const nextSweep = await view.episodes(purposes.train(round + 1));
-  const cameTrue = nextSweep.filter((e) => e.outcome === "pass" && predicted?.includes(e.position));
   return [
     `${score}, was ${before.passed}/${total} (${label})`,
     `- fixed: ${aliases(fixed)}; broken: ${aliases(broken)}; flips that did not repeat: ${unconfirmed}`,
     `- episodes with errors in the harness's code: ${harnessErrors}`,
-    `- predicted fixes that passed in the next training sweep: ${cameTrue.length} of ${predicted?.length}`,
     ...lines,
   ].join("\n");
 }
@@ -57,5 +57,5 @@ function describeCandidate({ number, proposal, screening }: Candidate, winner?: 
     ? `, fixed ${screening.fixed} and broke ${screening.broken} in screening`
     : "";
   const fate = number === winner ? "won" : "lost";
-  return `- candidate ${number} (${fate}${screened}): ${proposal.summary.replace(/\s+/g, " ")}`;
+  return `- candidate ${number} (${fate}${screened}): ${proposal.edit.description}. ${proposal.summary.replace(/\s+/g, " ")}`;
 }

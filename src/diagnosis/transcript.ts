@@ -1,10 +1,18 @@
 import type { Entry } from "../domain/journal.js";
+import { editsFiles, labelOf, stepsOf } from "../domain/trace.js";
+import { type Feedback, showEdit } from "./feedback.js";
+
+const BRIEF_CHARACTERS = 300;
 
 /** A journal as Markdown. Steps are the tool calls, numbered from 1. */
-export function renderJournal(entries: readonly Entry[]): string {
+export function renderJournal(entries: readonly Entry[], feedback: Feedback = "full"): string {
+  const steps = stepsOf(entries);
+  const whole = feedback === "full";
   const blocks: string[] = [];
-  let step = 0;
+  let number = 0;
   let running: string | undefined;
+  // What leads up to an edit often spells it out too.
+  const editing = (): boolean => !whole && steps.slice(number, number + 1).some(editsFiles);
   for (const entry of entries) {
     if (entry.kind === "restart") {
       blocks.push(`The episode restarted: ${entry.reason}.`);
@@ -12,26 +20,29 @@ export function renderJournal(entries: readonly Entry[]): string {
       running = `${entry.name} in ${entry.file}`;
     } else if (entry.kind === "return") {
       if (entry.failure) blocks.push(`${running} failed: ${entry.failure.message}`);
-      else if (entry.value !== undefined) blocks.push(`${running} gave: ${brief(entry.value)}`);
+      else if (entry.value !== undefined)
+        blocks.push(`${running} gave: ${editing() ? "a change" : brief(entry.value)}`);
       for (const line of entry.logs ?? []) blocks.push(`${running} logged: ${line}`);
       running = undefined;
     } else if (entry.kind === "command" && running) {
-      blocks.push(`${running} ran: ${brief(entry.command)} (exit code ${entry.exitCode})`);
+      const command = entry.changedDisk ? showEdit(entry.command, feedback) : entry.command;
+      blocks.push(`${running} ran: ${brief(command)} (exit code ${entry.exitCode})`);
     } else if (entry.kind === "model" && !running) {
       const said = entry.reply ? entry.reply.content.trim() : "(the context was full)";
-      if (said) blocks.push(`Agent: ${said}`);
+      if (said)
+        blocks.push(
+          `Agent: ${editing() ? said.replace(/```[\s\S]*?(```|$)/g, "[code left out]") : said}`,
+        );
     } else if (entry.kind === "tool") {
-      step += 1;
-      const { name, args, output } = entry;
-      const call =
-        name === "bash" ? `$ ${String(args.command)}` : `${name} ${JSON.stringify(args)}`;
-      blocks.push(`### Step ${step}\n${call}\n${output.trimEnd()}`);
+      const label = editing() ? showEdit(labelOf(entry), feedback) : labelOf(entry);
+      number += 1;
+      blocks.push(
+        `### Step ${number}\n${entry.name === "bash" ? "$ " : ""}${label}\n${entry.output.trimEnd()}`,
+      );
     }
   }
   return blocks.join("\n\n");
 }
-
-const BRIEF_CHARACTERS = 300;
 
 function brief(value: unknown): string {
   const text = JSON.stringify(value);

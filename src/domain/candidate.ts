@@ -1,3 +1,4 @@
+import type { Perturbation } from "./diagnosis.js";
 import type { Proposal } from "./run.js";
 
 /** What one candidate starts from. */
@@ -12,6 +13,7 @@ export type Assignment = {
 };
 
 export type VerifyProbe = {
+  kind: "verify";
   /** Counts this candidate's probes, from 1. */
   number: number;
   harness: string;
@@ -20,8 +22,18 @@ export type VerifyProbe = {
   confirm: boolean;
 };
 
+export type ReplayProbe = {
+  kind: "replay";
+  number: number;
+  /** Its episode in the training sweep is the one to replay. */
+  task: number;
+  perturbation: Perturbation | undefined;
+};
+
+export type Probe = VerifyProbe | ReplayProbe;
+
 /** Where the optimizer stopped. */
 export type OptimizerStep =
-  | { kind: "verify"; probe: VerifyProbe }
+  | { kind: "probe"; probe: Probe }
   | { kind: "proposed"; proposal: Proposal }
   | { kind: "gave-up"; reason: string };

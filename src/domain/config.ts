@@ -5,6 +5,8 @@ import { sandboxSettingsSchema } from "./sandbox-settings.js";
 const pathSchema = z.string().min(1);
 const shareSchema = z.number().positive();
 
+export const HOST_NAMES = ["meta-harness", "ahe", "self-harness", "harnessx", "a-evolve"] as const;
+
 export const budgetSchema = z.strictObject({
   episodes: z.int().positive().optional(),
   tokens: z.int().positive().optional(),
@@ -29,7 +31,7 @@ export const optimizerSettingsSchema = modelSettingsSchema.extend({
   /** Characters by which a harness may outgrow the initial one. */
   maxGrowth: z.int().positive().max(4_000_000).default(64_000),
   /** Hidden material of training tasks that the optimizer may read. */
-  reveal: z.array(z.enum(["testOutput", "tests", "solutions"])).default([]),
+  reveal: z.array(z.enum(["tests", "solutions"])).default([]),
 });
 export type OptimizerSettings = z.infer<typeof optimizerSettingsSchema>;
 
@@ -53,8 +55,13 @@ export const configSchema = z.strictObject({
   executor: executorSettingsSchema.optional(),
   optimizer: optimizerSettingsSchema.optional(),
   protocol: z.literal("paper").default("paper"),
-  host: z.literal("meta-harness").default("meta-harness"),
+  host: z.enum(HOST_NAMES).default("meta-harness"),
   verification: z.enum(["full", "simple", "none"]).default("full"),
+  attribution: z.boolean().default(true),
+  audit: z.boolean().default(true),
+  feedback: z.enum(["minimal", "score", "tests", "masked", "full"]).default("tests"),
+  /** Lets the optimizer put its own commands before a training task's verifier. */
+  hypotheses: z.boolean().default(false),
   selfEvolution: z.literal(false).default(false),
   rounds: roundsSchema.default(6),
   candidates: z.int().min(1).max(16).default(3),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { outcomeSchema } from "./comparison.js";
 import { harnessUseSchema } from "./harness.js";
 
-/** Why an episode runs, such as `train/2` or `verify/2/1/3`. The first word is its phase. */
+/** Why an episode runs, such as `train/2` or `probe/2/1/3`. The first word is its phase. */
 export type Purpose = string;
 
 /** One harness, run for one purpose. */
@@ -28,6 +28,10 @@ export const gradeSchema = z.object({
   reward: z.number().optional(),
   passedTests: z.array(z.string()),
   failedTests: z.array(z.string()),
+  /** The verifier's error lines, without addresses, times and line numbers. */
+  errors: z.array(z.string()),
+  /** Tests and runner configuration whose changes were undone. */
+  restored: z.array(z.string()).optional(),
   /** The end of the verifier's output. */
   log: z.string(),
 });
@@ -35,7 +39,7 @@ export type Grade = z.infer<typeof gradeSchema>;
 
 /** An outcome that was settled without running the tests. */
 export function ungraded(outcome: "fail" | "error", reason: string): Grade {
-  return { outcome, reason, passedTests: [], failedTests: [], log: "" };
+  return { outcome, reason, passedTests: [], failedTests: [], errors: [reason], log: "" };
 }
 
 /** What the agent left, stored before grading so that grading can be repeated alone. */
@@ -44,6 +48,10 @@ export const workSchema = z.object({
   problem: z.string().optional(),
   turns: z.number(),
   use: harnessUseSchema,
+  /** Whether tests, a build or the code ran after the last edit. */
+  checked: z.boolean(),
+  /** The first few. Empty when the task is graded in place. */
+  changedFiles: z.array(z.string()),
   /** Absent when the task is graded in place. `written` is the hash of an archive. */
   changes: z.object({ written: z.string(), deleted: z.array(z.string()) }).optional(),
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { comparisonSchema, outcomeSchema } from "./comparison.js";
+import { comparisonSchema, outcomeSchema, points } from "./comparison.js";
 import { configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
 import { SPLITS, type Split } from "./task.js";
@@ -26,7 +26,7 @@ export function splitSizes(tasks: readonly RunTask[]): Record<Split, number> {
 
 /** Fixed when a run starts. Its tasks and harnesses are in the store by hash. */
 export const runSpecSchema = z.object({
-  kind: z.enum(["evolution", "eval", "compare"]),
+  kind: z.enum(["evolution", "eval", "compare", "import"]),
   config: configSchema.extend({ executor: executorSettingsSchema }),
   sandbox: z.enum(["docker", "bubblewrap"]),
   /** Names the Docker engine, since the service may have been started from another shell. */
@@ -49,8 +49,11 @@ export type RunSpec = z.infer<typeof runSpecSchema>;
 export const proposalSchema = z.object({
   harness: z.string(),
   summary: z.string(),
+  /** What it changes in the harness that it would succeed. */
+  edit: z.object({ description: z.string(), fingerprint: z.string() }),
   /** Positions of training tasks. */
   expectedFixes: z.array(z.number()),
+  risks: z.array(z.number()),
   /** Tasks that `verify` saw this very harness fix. */
   verifiedFixes: z.array(z.number()),
   /** The round whose harness the edit started from. */
@@ -73,6 +76,14 @@ export const roundSchema = z.object({
   harness: z.string(),
   candidates: z.array(candidateSchema),
   winner: z.number().optional(),
+  /** The winner's edit, and its validation sweep against the sweep of the harness before it. */
+  edit: z
+    .object({
+      description: z.string(),
+      difference: z.number(),
+      interval: z.tuple([z.number(), z.number()]),
+    })
+    .optional(),
   /** Why the round kept nothing. */
   discarded: z.string().optional(),
   validation: z
@@ -92,12 +103,20 @@ export const roundSchema = z.object({
 });
 export type Round = z.infer<typeof roundSchema>;
 
+/** A kept edit and its effect, computed so that nobody has to work it out from scores. */
+export function editLine({ round, edit }: Round): string | undefined {
+  if (!edit) return undefined;
+  const [low, high] = edit.interval.map(points);
+  return `Round ${round} ${edit.description}: ${points(edit.difference)} points on validation (95% interval ${low} to ${high})`;
+}
+
 export const progressSchema = z.object({
   round: z.number(),
   rounds: z.number(),
   phase: z.enum([
     "starting",
     "training",
+    "diagnosing",
     "proposing",
     "screening",
     "validating",
@@ -128,6 +147,8 @@ export const harnessReportSchema = z.object({
   use: z.record(z.string(), z.number()),
   /** Files that never reached the model. */
   unused: z.array(z.string()),
+  /** The share of episodes that ran a check after their last edit. */
+  checkedAfterLastEdit: z.number(),
   episodes: z.number(),
   episodesWithHarnessErrors: z.number(),
 });
@@ -177,6 +198,7 @@ export const conclusionSchema = z.union([
   z.object({ state: z.literal("completed"), evolution: evolutionResultSchema }),
   z.object({ state: z.literal("completed"), eval: evalResultSchema }),
   z.object({ state: z.literal("completed"), compare: compareResultSchema }),
+  z.object({ state: z.literal("completed"), imported: z.object({ episode: z.string() }) }),
   z.object({ state: z.literal("cancelled") }),
   z.object({ state: z.literal("failed"), error: z.string() }),
 ]);

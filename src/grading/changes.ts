@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import type { FileEntry, FileTree } from "../domain/files.js";
 import { hashBytes } from "../domain/hash.js";
+import type { WorkdirState } from "../sandbox/sandbox.js";
 
 /** Each path of a working directory, with a fingerprint that begins with its kind. */
 export const manifestSchema = z.array(z.tuple([z.string(), z.string()]));
@@ -42,18 +43,23 @@ export function manifestOf(files: FileTree): Manifest {
     .sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-export function changesSince(manifest: Manifest, files: FileTree, workdir: string): Changes {
+export function changesSince(
+  manifest: Manifest,
+  { touched, untouched }: WorkdirState,
+  workdir: string,
+): Changes {
   const before = new Map(manifest);
-  const kinds = new Map(files.map(({ path, kind }) => [path, kind]));
+  const kinds = new Map(touched.map(({ path, kind }) => [path, kind]));
+  const kept = new Set(untouched);
   return {
-    written: files.filter(
+    written: touched.filter(
       (entry) =>
         before.get(entry.path) !== fingerprint(entry) &&
         !BYTECODE.test(entry.path) &&
         !leadsOutside(entry, workdir),
     ),
     deleted: manifest
-      .filter(([path, print]) => print.split(" ")[0] !== kinds.get(path))
+      .filter(([path, print]) => !kept.has(path) && print.split(" ")[0] !== kinds.get(path))
       .map(([path]) => path),
   };
 }
@@ -71,12 +77,14 @@ function leadsOutside(entry: FileEntry, workdir: string): boolean {
 export function guardedPaths({ written, deleted }: Changes, manifest: Manifest): string[] {
   const isConfiguration = (path: string): boolean =>
     RUNNER_CONFIGURATION.some((pattern) => pattern.test(path));
+  const changed = new Set([...written.map(({ path }) => path), ...deleted]);
   const guarded = new Set<string>();
   for (const [path] of manifest) {
+    // Whatever is inside a folder that was deleted or replaced is listed as deleted too.
+    if (!changed.has(path)) continue;
     if (!isConfiguration(path) && !TEST_FILE.some((pattern) => pattern.test(path))) continue;
     for (let at = path; at !== "." && !guarded.has(at); at = posix.dirname(at)) guarded.add(at);
   }
-  const changed = new Set([...written.map(({ path }) => path), ...deleted]);
   return [...changed].filter((path) => guarded.has(path) || isConfiguration(path)).sort();
 }
 

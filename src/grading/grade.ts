@@ -1,28 +1,40 @@
+import type { z } from "zod";
 import type { Grade, GradingPlan } from "../domain/episode.js";
-import { type Changes, changesSince, guardedPaths, type Manifest, without } from "./changes.js";
+import { type Changes, guardedPaths, type Manifest, manifestSchema, without } from "./changes.js";
 import type { TaskBench } from "./task-bench.js";
 import type { Verdict } from "./verifier.js";
 
 const GRADING_ATTEMPTS = 3;
+const LISTED_PATHS = 5;
 
 export type Rubric = Omit<GradingPlan, "manifest"> & { manifest: Manifest };
+
+export async function rubricOf(
+  plan: GradingPlan,
+  content: { getJson<T>(hash: string, schema: z.ZodType<T>): Promise<T> },
+): Promise<Rubric> {
+  return { ...plan, manifest: await content.getJson(plan.manifest, manifestSchema) };
+}
 
 /** Grades an agent's files in a fresh sandbox, with tests and runner configuration restored. */
 export async function gradeChanges(
   bench: TaskBench,
   rubric: Rubric,
-  changes: Changes,
+  coming: Changes | Promise<Changes>,
 ): Promise<Grade> {
   const editable = new Set(rubric.editable);
-  const restored = guardedPaths(changes, rubric.manifest).filter((path) => !editable.has(path));
-  const grade = await settle(bench, rubric, () =>
-    bench.verify(without(changes, restored), rubric.expectedTests),
-  );
-  if (grade.outcome !== "fail" || grade.reason || restored.length === 0) return grade;
-  return {
-    ...grade,
-    reason: `changes to ${restored.slice(0, 5).join(", ")} were undone for grading`,
-  };
+  let restored: string[] = [];
+  const allowed = Promise.resolve(coming).then((changes) => {
+    restored = guardedPaths(changes, rubric.manifest).filter((path) => !editable.has(path));
+    return without(changes, restored);
+  });
+  const grading = settle(bench, rubric, () => bench.verify(allowed, rubric.expectedTests));
+  await Promise.allSettled([allowed, grading]);
+  const grade = await grading;
+  if (grade.outcome !== "fail" || restored.length === 0) return grade;
+  const listed = restored.slice(0, LISTED_PATHS);
+  const reason = grade.reason ?? `changes to ${listed.join(", ")} were undone for grading`;
+  return { ...grade, reason, restored: listed };
 }
 
 /**
@@ -48,10 +60,10 @@ export async function settle(
 
 export async function verifyReference(bench: TaskBench, rubric: Rubric): Promise<Verdict> {
   const gradedInPlace = rubric.mode === "in-place";
-  const solved = await bench.inWorkspace({ gradedInPlace }, async ({ sandbox, verifyInPlace }) => {
-    await bench.applySolution(sandbox);
-    if (gradedInPlace) return verifyInPlace(rubric.expectedTests);
-    return changesSince(rubric.manifest, await sandbox.download(sandbox.workdir), sandbox.workdir);
+  const solved = await bench.inWorkspace({ gradedInPlace }, async (workspace) => {
+    await bench.applySolution(workspace.sandbox);
+    if (gradedInPlace) return workspace.verifyInPlace(rubric.expectedTests);
+    return workspace.changesFrom(rubric.manifest);
   });
   return "outcome" in solved ? solved : bench.verify(solved, rubric.expectedTests);
 }

@@ -1,5 +1,4 @@
 import { ungraded } from "../domain/episode.js";
-import type { FileTree } from "../domain/files.js";
 import type { SandboxSettings } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
 import {
@@ -10,7 +9,7 @@ import {
   TooLargeError,
 } from "../sandbox/sandbox.js";
 import { quote } from "../sandbox/shell/supervisor-script.js";
-import type { Changes } from "./changes.js";
+import { type Changes, changesSince, type Manifest } from "./changes.js";
 import { expandVariables } from "./variables.js";
 import { judge, type Verdict } from "./verifier.js";
 
@@ -30,6 +29,7 @@ export type BenchOptions = {
 /** A sandbox for doing the task, which can also be graded as it stands. */
 export type Workspace = {
   sandbox: Sandbox;
+  changesFrom(manifest: Manifest): Promise<Changes>;
   verifyInPlace(expectedTests: readonly string[]): Promise<Verdict>;
 };
 
@@ -47,42 +47,55 @@ export class TaskBench {
   ) {}
 
   async inWorkspace<T>(
-    needs: { gradedInPlace: boolean; uploads?: Record<string, FileTree> },
+    needs: { gradedInPlace: boolean } & Pick<OpenOptions, "uploads" | "watch">,
     work: (workspace: Workspace) => Promise<T>,
   ): Promise<T> {
     const { task } = this;
     const open = { variables: this.expand(task.variables), user: task.agent.user, network: false };
-    return this.inSandbox({ ...open, uploads: needs.uploads ?? {} }, async (sandbox) => {
-      // Noted before the agent starts, so that its exports and functions cannot reach the verifier.
-      const pristine = needs.gradedInPlace
-        ? await sandbox.run("export -p", HOUSEKEEPING_SECONDS)
-        : undefined;
-      const verifyInPlace = async (expectedTests: readonly string[]): Promise<Verdict> => {
-        await sandbox.run(`/bin/rm -rf ${TESTS}/* ${TESTS}/.[!.]* ${LOGS}/*`, HOUSEKEEPING_SECONDS);
-        await sandbox.upload(TESTS, task.files.tests);
-        await sandbox.upload(LOGS, []);
-        const variables = assignments(this.expand(task.verifier.variables));
-        const script = `${pristine?.output ?? ""}\ncd ${quote(sandbox.workdir)} && env ${variables} bash ${TESTS}/test.sh`;
-        return this.runTests(
-          sandbox,
-          `/usr/bin/env -i /bin/bash -c ${quote(script)}`,
-          expectedTests,
-        );
-      };
-      return work({ sandbox, verifyInPlace });
-    });
+    return this.inSandbox(
+      { ...open, uploads: needs.uploads, watch: needs.watch ?? "workdir" },
+      async (sandbox) => {
+        // Noted before the agent starts, so that its exports and functions cannot reach the verifier.
+        const pristine = needs.gradedInPlace
+          ? await sandbox.run("export -p", HOUSEKEEPING_SECONDS)
+          : undefined;
+        const verifyInPlace = async (expectedTests: readonly string[]): Promise<Verdict> => {
+          await sandbox.run(
+            `/bin/rm -rf ${TESTS}/* ${TESTS}/.[!.]* ${LOGS}/*`,
+            HOUSEKEEPING_SECONDS,
+          );
+          await sandbox.upload(TESTS, task.files.tests);
+          await sandbox.upload(LOGS, []);
+          const variables = assignments(this.expand(task.verifier.variables));
+          const script = `${pristine?.output ?? ""}\ncd ${quote(sandbox.workdir)} && env ${variables} bash ${TESTS}/test.sh`;
+          return this.runTests(
+            sandbox,
+            `/usr/bin/env -i /bin/bash -c ${quote(script)}`,
+            expectedTests,
+          );
+        };
+        const changesFrom = async (manifest: Manifest): Promise<Changes> =>
+          changesSince(manifest, await sandbox.readWorkdir(), sandbox.workdir);
+        return work({ sandbox, changesFrom, verifyInPlace });
+      },
+    );
   }
 
-  /** Runs the hidden tests in a fresh sandbox that holds the task's files with `changes` made. */
-  verify(changes: Changes, expectedTests: readonly string[]): Promise<Verdict> {
+  /**
+   * Runs the hidden tests in a fresh sandbox that holds the task's files with the changes made.
+   * The sandbox opens while they are still `coming`.
+   */
+  verify(coming: Changes | Promise<Changes>, expectedTests: readonly string[]): Promise<Verdict> {
     const { task } = this;
     const open = {
       variables: this.expand({ ...task.variables, ...task.verifier.variables }),
       user: task.verifier.user,
       network: this.options.settings.network.includes("verifier"),
       uploads: { [TESTS]: task.files.tests, [LOGS]: [] },
+      watch: "nothing" as const,
     };
     return this.inSandbox(open, async (sandbox) => {
+      const changes = await coming;
       if (changes.deleted.length > 0) {
         const list = changes.deleted.map(quote).join(" ");
         await sandbox.run(`printf '%s\\0' ${list} | xargs -0 rm -rf --`, HOUSEKEEPING_SECONDS);

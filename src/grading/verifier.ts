@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Grade } from "../domain/episode.js";
 import type { FileTree } from "../domain/files.js";
 import type { CommandResult } from "../sandbox/sandbox.js";
+import { errorLines } from "./error-lines.js";
 import { readTestReport } from "./test-report.js";
 
 const LOG_CHARACTERS = 8000;
@@ -23,6 +24,7 @@ export function judge(
   const evidence = {
     passedTests: passed,
     failedTests: failed,
+    errors: run.timedOut ? ["the tests timed out"] : errorLines(run.output),
     log: run.output.slice(-LOG_CHARACTERS),
   };
   if (run.timedOut) {
@@ -41,7 +43,7 @@ export function judge(
 
   const reported = new Set(passed);
   const missing = expectedTests.filter((name) => !reported.has(name));
-  if (missing.length === 0) return { outcome: "pass", reward, ...evidence };
+  if (missing.length === 0) return { outcome: "pass", reward, ...evidence, errors: [] };
   const reason = `the reward is ${reward}, but ${missing.length} of the task's tests were not reported as passed`;
   return { outcome: "fail", reason, reward, ...evidence, failedTests: missing };
 }

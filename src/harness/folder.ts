@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { InputError, messageOf } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { decodeText } from "../system/text.js";
+import { fromWorkspace, isWorkspace, isWorkspaceText } from "./a-evolve.js";
 import {
   canonicalPath,
   isHarnessPath,
@@ -87,7 +88,7 @@ async function listFolder(root: string, below = "", depth = 0): Promise<Listed[]
     const path = posix.join(below, name);
     if (!(await isDirectory(join(root, path)))) {
       listed.push({ path, read: () => readFile(join(root, path)) });
-    } else if (/^(skills(\/|$)|tools$)/i.test(path)) {
+    } else if (/^(skills(\/|$)|(tools|memory|prompts|prompts\/fragments)$)/i.test(path)) {
       listed.push(...(await listFolder(root, path, depth + 1)));
     }
   }
@@ -98,9 +99,17 @@ async function collect(where: string, listed: readonly Listed[]): Promise<Harnes
   const files: Record<string, string> = {};
   const ignored: string[] = [];
   let bytesRead = 0;
-  for (const [count, { path, read }] of listed.filter(looksLikeHarness).entries()) {
+  const workspace = isWorkspace(listed.map(({ path }) => path));
+  const relevant = listed.filter(
+    ({ path }) =>
+      looksLikeHarness(path) || (workspace && (isWorkspaceText(path) || path === "harness.py")),
+  );
+  for (const [count, { path, read }] of relevant.entries()) {
     const canonical = canonicalPath(path);
-    if (!isHarnessPath(canonical)) {
+    const isPart = workspace
+      ? /^skills\/(?!_drafts\/)/.test(canonical) && isHarnessPath(canonical)
+      : isHarnessPath(canonical);
+    if (!isPart && !isWorkspaceText(path)) {
       ignored.push(path);
       continue;
     }
@@ -121,9 +130,11 @@ async function collect(where: string, listed: readonly Listed[]): Promise<Harnes
   if (Object.keys(files).length === 0) {
     throw new InputError(`${where}: there is no harness here. Its parts are ${LAYOUT}.`);
   }
-  return { files, ignored };
+  if (!workspace) return { files, ignored };
+  const skills = Object.entries(files).filter(([path]) => !isWorkspaceText(path));
+  return { files: { ...fromWorkspace(where, files), ...Object.fromEntries(skills) }, ignored };
 }
 
-function looksLikeHarness({ path }: Listed): boolean {
+function looksLikeHarness(path: string): boolean {
   return /^((agents?|claude|notes?|hooks?|skill)\.\w+$|skills\/|tools\/[^/]+$)/i.test(path);
 }

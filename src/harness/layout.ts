@@ -1,6 +1,7 @@
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import { InputError, messageOf } from "../domain/errors.js";
+import { type FileTree, textFile } from "../domain/files.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { parseWith } from "../system/validate.js";
 
@@ -77,6 +78,16 @@ export function splitIntoParts(files: HarnessFiles): Parts {
     tools: namesMatching(TOOL_FILE).map((name) => readTool(name, files)),
     hooks: files[HOOKS_FILE],
   };
+}
+
+export const SKILLS_DIRECTORY = "/skills";
+
+/** The scripts and references that skills bring, as they stand in the sandbox. */
+export function skillUploads({ skills }: Pick<Parts, "skills">): Record<string, FileTree> {
+  const files = skills.flatMap(({ name, resources }) =>
+    Object.entries(resources).map(([path, text]) => textFile(`${name}/${path}`, text, 0o755)),
+  );
+  return files.length > 0 ? { [SKILLS_DIRECTORY]: files } : {};
 }
 
 function readTool(name: string, files: HarnessFiles): Parts["tools"][number] {

@@ -25,6 +25,7 @@ const LISTED_TASKS = 40;
 export function briefFor(
   { round, number }: Assignment,
   training: readonly TrainingEpisode[],
+  overviews: readonly string[],
   canVerify: boolean,
 ): string {
   const list = (outcome: string): string => {
@@ -36,7 +37,7 @@ export function briefFor(
     `Round ${round}, candidate ${number}. Your focus is ${FOCUSES[(number - 1) % FOCUSES.length]}.`,
     `Failing training tasks: ${list("fail")}`,
     `Passing training tasks: ${list("pass")}`,
-    "Start with evidence/index.md, evidence/history.md and AGENTS.md.",
+    `Start with ${overviews.join(", ")} and AGENTS.md. Each episode is in evidence/episodes/<task>.md.`,
     canVerify
       ? "Edit with write_file, verify on failing tasks and on one that passes, then propose."
       : "Edit with write_file, then propose.",

@@ -22,6 +22,10 @@ export class Draft {
     this.files = new Map(Object.entries(rules.parent));
   }
 
+  get parent(): HarnessFiles {
+    return this.rules.parent;
+  }
+
   snapshot(): HarnessFiles {
     return Object.fromEntries(this.files);
   }

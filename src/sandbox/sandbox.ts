@@ -14,6 +14,9 @@ export type CommandResult = {
   changedShell: boolean;
 };
 
+/** The working directory as it stands. What is `untouched` is as it was when the sandbox opened. */
+export type WorkdirState = { touched: FileTree; untouched: readonly string[] };
+
 export interface Sandbox {
   /** Where the shell starts. */
   readonly workdir: string;
@@ -27,6 +30,8 @@ export interface Sandbox {
   upload(directory: string, files: FileTree): Promise<void>;
   /** Reads a directory, without following links. A missing one is empty. */
   download(directory: string): Promise<FileTree>;
+  /** Reads only what has changed, so a large repository costs no more than its listing. */
+  readWorkdir(): Promise<WorkdirState>;
   /** Ends every process and removes every file. Safe to call twice, or during a command. */
   close(): Promise<void>;
 }
@@ -38,6 +43,11 @@ export type OpenOptions = {
   network: boolean;
   /** Absolute directory to files, placed after the task's environment. Saves round trips. */
   uploads?: Record<string, FileTree>;
+  /**
+   * What to keep track of, which takes a listing of the files each time. With `workdir`, every
+   * command is taken to have changed the disk; with `nothing`, every file is taken as touched too.
+   */
+  watch?: "commands" | "workdir" | "nothing";
   /** Aborting closes the sandbox. */
   signal?: AbortSignal;
 };

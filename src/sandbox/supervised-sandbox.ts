@@ -10,11 +10,12 @@ import {
   type Sandbox,
   TooLargeError,
   UnusableTaskError,
+  type WorkdirState,
 } from "./sandbox.js";
 import { Channel, ChannelLostError } from "./shell/channel.js";
-import { PersistentShell } from "./shell/persistent-shell.js";
+import { nextClockTick, PersistentShell } from "./shell/persistent-shell.js";
 import { supervisorScript } from "./shell/supervisor-script.js";
-import { Transfer } from "./shell/transfer.js";
+import { type Inventory, Transfer } from "./shell/transfer.js";
 
 export const DEFAULT_WORKDIR = "/app";
 export const HOSTNAME = "sandbox";
@@ -46,13 +47,14 @@ export async function openSandbox(enclosure: Enclosure, furnishing: Furnishing):
   }
 }
 
-type Parts = { shell: PersistentShell; transfer: Transfer; owner: Stamp };
+type Parts = { shell: PersistentShell; transfer: Transfer; owner: Stamp; kernel: string };
 
 class SupervisedSandbox implements Sandbox {
   readonly workdir: string;
   private readonly channel: Channel;
   private readonly parts: Promise<Parts>;
   private readonly oneAtATime = pLimit(1);
+  private furnished: Inventory | undefined;
   private closing: Promise<void> | undefined;
 
   constructor(
@@ -67,13 +69,16 @@ class SupervisedSandbox implements Sandbox {
 
   furnish(): Promise<void> {
     const { task, options } = this.furnishing;
-    return this.withParts(async ({ transfer, owner }) => {
+    return this.withParts(async ({ transfer, owner, kernel }) => {
       options.signal?.throwIfAborted();
       const environment = task.environment.kind === "files" ? task.files.environment : [];
       await transfer.upload(this.workdir, environment, owner);
       for (const [directory, files] of Object.entries(options.uploads ?? {})) {
         await transfer.upload(absolute(directory), files, owner);
       }
+      if (options.watch === "nothing" || this.workdir === "/") return;
+      this.furnished = await transfer.inventory(this.workdir);
+      await nextClockTick(kernel);
     });
   }
 
@@ -93,6 +98,10 @@ class SupervisedSandbox implements Sandbox {
     return this.withParts(({ transfer }) => transfer.download(absolute(directory)));
   }
 
+  readWorkdir(): Promise<WorkdirState> {
+    return this.withParts(({ transfer }) => transfer.downloadSince(this.workdir, this.furnished));
+  }
+
   close(): Promise<void> {
     this.furnishing.options.signal?.removeEventListener("abort", this.closeOnAbort);
     this.channel.abandon("it is closed");
@@ -108,8 +117,10 @@ class SupervisedSandbox implements Sandbox {
     channel.write(supervisorScript(channel.token, this.furnishing.processes, enclosure.setup));
     const [uid, gid, kernel = ""] = (await channel.receive(["ready"])).words;
     const variables = { ...STANDARD_VARIABLES, ...this.furnishing.options.variables };
+    const listsFiles = (this.furnishing.options.watch ?? "commands") === "commands";
     return {
-      shell: new PersistentShell(channel, { workdir, variables, kernel }),
+      kernel,
+      shell: new PersistentShell(channel, { workdir, variables, kernel, listsFiles }),
       transfer: new Transfer(channel, enclosure.outside),
       owner: { uid: Number(uid), gid: Number(gid) },
     };

@@ -9,7 +9,7 @@ import {
   workSchema,
 } from "../domain/episode.js";
 import { type Entry, entrySchema } from "../domain/journal.js";
-import { addCharge, type Charge, type Role } from "./ledger.js";
+import { addCharge, type Charge, type Role, roleSchema } from "./ledger.js";
 import type { Database, Tables } from "./schema.js";
 
 export type EpisodeIdentity = EpisodeKey & { id: string; run: string; role: Role };
@@ -32,7 +32,7 @@ function toEpisode(row: Selectable<Tables["episodes"]>): Episode {
   const { id, run, purpose, harness, task, repeat, generation, failures, tokens } = row;
   return {
     ...{ id, run, purpose, harness, task, repeat, generation, failures, tokens },
-    role: row.role === "optimizer" ? "optimizer" : "executor",
+    role: roleSchema.parse(row.role),
     work: row.work === null ? undefined : workSchema.parse(JSON.parse(row.work)),
     grade: row.grade === null ? undefined : gradeSchema.parse(JSON.parse(row.grade)),
   };
@@ -83,14 +83,26 @@ export class EpisodeStore {
   }
 
   /** Ordered by purpose, task and repeat, whatever order they ran in. */
-  async list(run: string, purpose?: Purpose): Promise<Episode[]> {
+  async list(run: string, purpose?: Purpose, task?: number): Promise<Episode[]> {
     const rows = await this.db
       .selectFrom("episodes")
       .selectAll()
       .where("run", "=", run)
       .$if(purpose !== undefined, (query) => query.where("purpose", "=", purpose ?? ""))
+      .$if(task !== undefined, (query) => query.where("task", "=", task ?? 0))
       .orderBy("purpose")
       .orderBy("task")
+      .orderBy("repeat")
+      .execute();
+    return rows.map(toEpisode);
+  }
+
+  async passesOf(run: string, task: number): Promise<Episode[]> {
+    const rows = await this.db
+      .selectFrom("episodes")
+      .selectAll()
+      .where((row) => row.and({ run, role: "executor", outcome: "pass", task }))
+      .orderBy("purpose")
       .orderBy("repeat")
       .execute();
     return rows.map(toEpisode);

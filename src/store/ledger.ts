@@ -1,8 +1,11 @@
 import { sql } from "kysely";
+import { z } from "zod";
 import type { Usage } from "../domain/messages.js";
 import type { Database } from "./schema.js";
 
-export type Role = "executor" | "optimizer";
+/** An `analyst` reads one failure for a host. */
+export const roleSchema = z.enum(["executor", "optimizer", "analyst"]);
+export type Role = z.infer<typeof roleSchema>;
 
 /** One model call. `usd` is null when the model has no price. */
 export type Charge = { usage: Usage; usd: number | null };

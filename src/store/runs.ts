@@ -32,7 +32,13 @@ export type RunState = {
   ledger: LedgerLine[];
 };
 
-export type NewRun = { id: string; spec: RunSpec; tasks: readonly RunTask[]; progress: Progress };
+export type NewRun = {
+  id: string;
+  spec: RunSpec;
+  tasks: readonly RunTask[];
+  progress: Progress;
+  conclusion?: Conclusion;
+};
 
 function noSuchRun(id: string): InputError {
   return new InputError(`There is no run named "${id}". \`pawl list\` shows this home's runs.`);
@@ -42,7 +48,7 @@ export class RunStore {
   constructor(private readonly db: Database) {}
 
   /** Returns false, and changes nothing, if the id is taken. */
-  create({ id, spec, tasks, progress }: NewRun): Promise<boolean> {
+  create({ id, spec, tasks, progress, conclusion }: NewRun): Promise<boolean> {
     return this.db.transaction().execute(async (db) => {
       const created = await db
         .insertInto("runs")
@@ -51,6 +57,7 @@ export class RunStore {
           spec: JSON.stringify(spec),
           budget: JSON.stringify(spec.config.budget),
           progress: JSON.stringify(progress),
+          conclusion: conclusion && JSON.stringify(conclusion),
           created_at: Date.now(),
           ticked_at: Date.now(),
         })

@@ -20,6 +20,7 @@ export type Tables = {
   };
   run_tasks: { run: string; position: number; hash: string; split: string | null; task: Json };
   rounds: { run: string; round: number; record: Json };
+  diagnoses: { run: string; key: string; record: Json };
   waits: { run: string; waiter: string; reason: Json; since: number; seen_at: number };
   ledger: {
     run: string;
@@ -71,6 +72,9 @@ export const MIGRATIONS: readonly string[] = [
    create table rounds (
      run text not null references runs, round integer not null, record text not null,
      primary key (run, round));
+   create table diagnoses (
+     run text not null references runs, key text not null, record text not null,
+     primary key (run, key));
    create table waits (
      run text not null references runs, waiter text not null, reason text not null,
      since bigint not null, seen_at bigint not null, primary key (run, waiter));
@@ -86,7 +90,7 @@ export const MIGRATIONS: readonly string[] = [
      failures integer not null default 0, tokens bigint not null default 0, prefix text,
      work text, outcome text, grade text);
    create index episodes_by_purpose on episodes (run, purpose, task, repeat);
-   create index episodes_by_outcome on episodes (run, role, outcome);
+   create index episodes_by_outcome on episodes (run, role, outcome, task);
    create table journal (
      episode text not null references episodes, generation integer not null,
      sequence integer not null, entry text not null, primary key (episode, generation, sequence));`,

@@ -1,4 +1,5 @@
 import { ContentStore } from "./content.js";
+import { DiagnosisStore } from "./diagnoses.js";
 import { EpisodeStore } from "./episodes.js";
 import { RunStore } from "./runs.js";
 import { openSqlite } from "./sqlite.js";
@@ -8,6 +9,7 @@ export type Store = {
   content: ContentStore;
   runs: RunStore;
   episodes: EpisodeStore;
+  diagnoses: DiagnosisStore;
   waits: WaitStore;
   close(): Promise<void>;
 };
@@ -18,6 +20,7 @@ export function openStore(home: string): Store {
     content: new ContentStore(db),
     runs: new RunStore(db),
     episodes: new EpisodeStore(db),
+    diagnoses: new DiagnosisStore(db),
     waits: new WaitStore(db),
     close: () => db.destroy(),
   };

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import type { Outcome } from "../domain/comparison.js";
 import type { Purpose } from "../domain/episode.js";
 import type { HarnessFiles } from "../domain/harness.js";
@@ -17,32 +18,61 @@ export type TrainingEpisode = Pick<Episode, "repeat" | "work" | "grade"> & {
 
 /**
  * All that the optimizer's tools are given of the store. No method leads to a validation or test
- * task: rounds carry only scores and positions.
+ * task: rounds carry only scores and positions, and only training episodes are ever diagnosed.
  */
-export type TrainingView = {
-  episodes(purpose: Purpose): Promise<TrainingEpisode[]>;
-  roundsBefore(round: number): Promise<Round[]>;
-  getHarness(hash: string): Promise<HarnessFiles>;
-  putHarness(files: HarnessFiles): Promise<string>;
-};
+export class TrainingView {
+  readonly #store: Store;
+  readonly #run: string;
+  readonly #tasks: ReadonlyMap<number, RunTask>;
 
-export function trainingView(store: Store, run: string, tasks: readonly RunTask[]): TrainingView {
-  return {
-    async episodes(purpose): Promise<TrainingEpisode[]> {
-      return (await store.episodes.list(run, purpose)).flatMap((episode) => {
-        const { repeat, work, grade, task: position } = episode;
-        const task = tasks[position];
-        if (task?.split !== "train" || !grade) return [];
-        return {
-          ...{ repeat, work, grade, position, taskId: task.id, outcome: grade.outcome },
-          task: () => store.content.getTask(task.hash),
-          journal: () => store.episodes.journal(episode),
-        };
-      });
-    },
-    roundsBefore: async (limit) =>
-      (await store.runs.rounds(run)).filter(({ round }) => round < limit),
-    getHarness: (hash) => store.content.getHarness(hash),
-    putHarness: (files) => store.content.putHarness(files),
-  };
+  constructor(store: Store, run: string, tasks: readonly RunTask[]) {
+    this.#store = store;
+    this.#run = run;
+    this.#tasks = new Map([...tasks.entries()].filter(([, { split }]) => split === "train"));
+  }
+
+  idOf(position: number): string {
+    return this.#tasks.get(position)?.id ?? "";
+  }
+
+  /** The graded episodes of one purpose, or of one task within it. */
+  async episodes(purpose: Purpose, only?: number): Promise<TrainingEpisode[]> {
+    const { content, episodes } = this.#store;
+    return (await episodes.list(this.#run, purpose, only)).flatMap((episode) => {
+      const { repeat, work, grade, task: position } = episode;
+      const task = this.#tasks.get(position);
+      if (!task || !grade) return [];
+      return {
+        ...{ repeat, work, grade, position, taskId: task.id, outcome: grade.outcome },
+        task: (): Promise<Task> => content.getTask(task.hash),
+        journal: (): Promise<Entry[]> => episodes.journal(episode),
+      };
+    });
+  }
+
+  /** What a model answered when it was asked about one training task. */
+  async answerTo(purpose: Purpose, position: number): Promise<string | undefined> {
+    const { episodes } = this.#store;
+    const [asked] = this.#tasks.has(position)
+      ? await episodes.list(this.#run, purpose, position)
+      : [];
+    const journal = asked ? await episodes.journal(asked) : [];
+    return journal.find((entry) => entry.kind === "model")?.reply?.content;
+  }
+
+  diagnosis<T>(key: string, schema: z.ZodType<T>): Promise<T | undefined> {
+    return this.#store.diagnoses.find(this.#run, key, schema);
+  }
+
+  async roundsBefore(limit: number): Promise<Round[]> {
+    return (await this.#store.runs.rounds(this.#run)).filter(({ round }) => round < limit);
+  }
+
+  getHarness(hash: string): Promise<HarnessFiles> {
+    return this.#store.content.getHarness(hash);
+  }
+
+  putHarness(files: HarnessFiles): Promise<string> {
+    return this.#store.content.putHarness(files);
+  }
 }

@@ -5,6 +5,8 @@ import envPaths from "env-paths";
 
 const packageRoot = dirname(createRequire(import.meta.url).resolve("pawl/package.json"));
 
+export const VERSION: string = createRequire(import.meta.url)("pawl/package.json").version;
+
 /** A file of the installed package, whether this code runs from `src` or from `dist`. */
 export function packagePath(...segments: string[]): string {
   return join(packageRoot, ...segments);

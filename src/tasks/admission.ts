@@ -1,6 +1,5 @@
 import {
   type Changes,
-  changesSince,
   guardedPaths,
   type Manifest,
   manifestOf,
@@ -85,7 +84,7 @@ function survey(
   bench: TaskBench,
   solve: boolean,
 ): Promise<{ manifest: Manifest; changes: Changes } | undefined> {
-  return bench.inWorkspace({ gradedInPlace: false }, async ({ sandbox }) => {
+  return bench.inWorkspace({ gradedInPlace: false }, async ({ sandbox, changesFrom }) => {
     const { workdir } = sandbox;
     if (workdir === "/") return undefined;
     try {
@@ -94,7 +93,7 @@ function survey(
       await bench.applySolution(sandbox);
       return {
         manifest,
-        changes: changesSince(manifest, await sandbox.download(workdir), workdir),
+        changes: await changesFrom(manifest),
       };
     } catch (error) {
       if (error instanceof TooLargeError) return undefined;

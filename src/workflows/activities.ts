@@ -1,5 +1,6 @@
-import { ActivityCancellationType, proxyActivities } from "@temporalio/workflow";
+import { ActivityCancellationType, proxyActivities, workflowInfo } from "@temporalio/workflow";
 import type { Activities } from "../activities/index.js";
+import { WORKFLOW_TASK_TIMEOUT_MS } from "../domain/workflow.js";
 
 /**
  * Every activity is idempotent and heartbeats, so one policy serves all: a lost one is noticed in
@@ -31,4 +32,12 @@ export async function throughPauses<T>(run: string, step: () => Promise<T | "pau
 export async function allFinished<T>(branches: readonly Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(branches);
   return Promise.all(branches);
+}
+
+/** The options of a child workflow, whose id extends its parent's. */
+export function child(name: string): { workflowId: string; workflowTaskTimeout: number } {
+  return {
+    workflowId: `${workflowInfo().workflowId}/${name}`,
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+  };
 }

@@ -11,12 +11,14 @@ export async function candidate(assignment: Assignment): Promise<Candidate> {
     const step = await throughPauses(run, () => activities.advanceOptimizer(assignment, answered));
     if (step.kind === "proposed") return { number, proposal: step.proposal };
     if (step.kind === "gave-up") return { number, failure: step.reason };
-    await verify(assignment, step.probe);
+    const { probe } = step;
+    if (probe.kind === "verify") await verify(assignment, probe);
+    else await throughPauses(run, () => activities.runReplayProbe(assignment, probe));
   }
 }
 
 async function verify({ run, round, number }: Assignment, probe: VerifyProbe): Promise<void> {
-  const arm = { purpose: purposes.verify(round, number, probe.number), harness: probe.harness };
+  const arm = { purpose: purposes.probe(round, number, probe.number), harness: probe.harness };
   await allFinished(
     probe.tasks.map(async ({ task, passedBefore }) => {
       const first = await throughPauses(run, () =>

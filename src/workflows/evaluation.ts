@@ -1,7 +1,6 @@
-import { continueAsNew, executeChild, workflowInfo } from "@temporalio/workflow";
+import { continueAsNew, executeChild } from "@temporalio/workflow";
 import type { Arm, EpisodeKey } from "../domain/episode.js";
-import { WORKFLOW_TASK_TIMEOUT_MS } from "../domain/workflow.js";
-import { activities, allFinished, throughPauses } from "./activities.js";
+import { activities, allFinished, child, throughPauses } from "./activities.js";
 
 /** About 6,000 history events. */
 const EPISODES_PER_HISTORY = 1000;
@@ -42,11 +41,7 @@ function episodeAt({ arms, tasks }: Evaluation, index: number): EpisodeKey {
 /** Runs an evaluation as a child of the calling workflow. */
 export async function evaluate(plan: Evaluation): Promise<void> {
   if (plan.tasks.length === 0 || plan.arms.length === 0) return;
-  await executeChild(evaluation, {
-    workflowId: `${workflowInfo().workflowId}/${plan.arms[0]?.purpose}`,
-    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-    args: [plan],
-  });
+  await executeChild(evaluation, { ...child(plan.arms[0]?.purpose ?? ""), args: [plan] });
 }
 
 export function positions(first: number, count: number): number[] {

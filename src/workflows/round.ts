@@ -1,12 +1,13 @@
-import { executeChild, workflowInfo } from "@temporalio/workflow";
+import { executeChild } from "@temporalio/workflow";
 import type { Outcome } from "../domain/comparison.js";
 import { purposes } from "../domain/purpose.js";
 import type { Candidate } from "../domain/run.js";
-import { type EvolutionInput, WORKFLOW_TASK_TIMEOUT_MS } from "../domain/workflow.js";
+import type { EvolutionInput } from "../domain/workflow.js";
 import * as paper from "../search/paper.js";
-import { activities, allFinished } from "./activities.js";
+import { activities, allFinished, child } from "./activities.js";
 import { candidate } from "./candidate.js";
 import type { RunControl } from "./control.js";
+import { diagnosis } from "./diagnosis.js";
 import { positions } from "./evaluation.js";
 import { Sweeper } from "./sweeper.js";
 
@@ -36,6 +37,11 @@ export async function playRound(
   await control.report({ round, phase: "training" });
   const training = await sweepTraining(sweeper, search, round);
 
+  if (training.round === round) {
+    await control.report({ phase: "diagnosing" });
+    await executeChild(diagnosis, { ...child(`diagnosis/${round}`), args: [input.run, round] });
+  }
+
   await control.report({ phase: "proposing" });
   const proposed = await propose(input, round, head, training);
 
@@ -55,12 +61,19 @@ export async function playRound(
 
   // The protocol keeps even a harmful winner. Selection, at the end, can pass it over.
   const { validation, outcomes } = validated;
+  const effect = await activities.measureEdit(
+    input.run,
+    { purpose: purposes.validation(head.round), harness: head.harness },
+    { purpose: purposes.validation(round), harness },
+  );
+  const edit = { description: winner.proposal.edit.description, ...effect };
   await activities.saveRound(input.run, {
     round,
     harness,
     candidates,
     winner: winner.number,
     validation,
+    edit,
   });
   const entry = paper.isSelectable(validation)
     ? [{ round, harness, passed: validation.passed }]
@@ -96,8 +109,7 @@ function propose(
   return allFinished(
     positions(1, candidates).map((number) =>
       executeChild(candidate, {
-        workflowId: `${workflowInfo().workflowId}/${purposes.candidate(round, number)}`,
-        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+        ...child(purposes.candidate(round, number)),
         args: [{ run, round, number, parent, sweptInRound: training.round }],
       }),
     ),

@@ -38,7 +38,7 @@ it.each([
   ["rounds: 1\n", "tasks is missing"],
   ["tasks: t\nqa: { model: anthropic/x }\n", ':2: "qa" is not built yet'],
   ["tasks: t\nselfEvolution: true\n", '"selfEvolution: true" is not built yet'],
-  ["tasks: t\nhost: ahe\n", '"host: ahe" is not built yet'],
+  ["tasks: t\nhost: aeh\n", ":2: host: "],
   [`tasks: t\n${MODEL}  agent: codex\n`, ':4: "executor.agent: codex" is not built yet'],
   ["tasks: t\nexecutor: { model: openai-compatible/x }\n", ":2: executor.baseUrl is needed"],
   ["tasks: t\nexecutor: { model: gpt }\n", "expected PROVIDER/NAME"],

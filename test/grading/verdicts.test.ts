@@ -105,7 +105,9 @@ describe("an agent's changes", () => {
       link("j", "python/../../../tests"),
       link("k", "/apple"),
     ];
-    expect(changesSince([], [...kept, ...dropped], "/app").written).toEqual(kept);
+    expect(
+      changesSince([], { touched: [...kept, ...dropped], untouched: [] }, "/app").written,
+    ).toEqual(kept);
   });
 
   it("cannot reach a test by replacing its folder, but may add tests", () => {
@@ -120,7 +122,7 @@ describe("an agent's changes", () => {
       textFile("conftest.py", ""),
       textFile("x.pyc", ""),
     ];
-    const changes = changesSince(manifest, after, "/app");
+    const changes = changesSince(manifest, { touched: after, untouched: [] }, "/app");
     expect(changes.written.map(({ path }) => path)).toEqual(["src", "test_mine.py", "conftest.py"]);
     expect(guardedPaths(changes, manifest)).toEqual(["conftest.py", "src", "src/test_a.py"]);
   });

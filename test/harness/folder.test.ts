@@ -73,3 +73,28 @@ it("shows added, changed and deleted files in a diff", () => {
     ...["--- /dev/null", "+++ b/notes.md", "+n"],
   ]);
 });
+
+it("takes an A-Evolve workspace as a harness, and names what it cannot use", async () => {
+  const workspace = {
+    "manifest.yaml": "name: seed\n",
+    "prompts/system.md": "Be exact.\n",
+    "prompts/fragments/style.md": "Be brief.\n",
+    "memory/episodic.jsonl": '{"content": "Check twice."}\n\n{"task": 1}\n',
+    "skills/café/SKILL.md": SKILL,
+    "skills/_drafts/idea.md": "Later.",
+    "tools/registry.yaml": "tools: []\n",
+    "harness.py": "",
+  };
+  expect(await readHarnessFolder(project.write("workspace", workspace))).toEqual({
+    files: {
+      "AGENTS.md": "Be exact.\n\nBe brief.\n",
+      "notes.md": '- Check twice.\n- {"task":1}\n',
+      "skills/café/SKILL.md": SKILL,
+    },
+    ignored: ["harness.py", "skills/_drafts/idea.md", "tools/registry.yaml"],
+  });
+  const broken = project.write("workspace", { "memory/more.jsonl": "{}\n{" });
+  await expect(readHarnessFolder(broken)).rejects.toThrow(
+    "memory/more.jsonl:2: this line is not JSON",
+  );
+});

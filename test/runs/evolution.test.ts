@@ -53,8 +53,8 @@ describe("an evolution", () => {
     expect(await episodesByPurpose("plain")).toEqual({
       "validation/0": 3,
       "train/1": 6,
-      "verify/1/1/1": 1,
-      "verify/1/2/1": 2,
+      "probe/1/1/1": 1,
+      "probe/1/2/1": 2,
       "screening/1/1": 6,
       "screening/1/2": 6,
       "validation/1": 3,
@@ -178,7 +178,7 @@ it("holds the optimizer to the rules of verify and propose", async () => {
     true,
     false,
   ]);
-  expect(await episodesByPurpose(id)).toMatchObject({ "verify/1/1/1": 3, "verify/1/2/1": 3 });
+  expect(await episodesByPurpose(id)).toMatchObject({ "probe/1/1/1": 3, "probe/1/2/1": 3 });
 });
 
 it("ends honestly when the optimizer proposes nothing", async () => {

@@ -243,6 +243,28 @@ export function describeSandbox(kind: SandboxKind, tracesOf: Traces): void {
       expect(comparable(await sandbox.download(sandbox.workdir))).toEqual(comparable(tree));
     });
 
+    it("are read back only where they changed", async () => {
+      const environment = ["same", "edited", "gone", "dir/inner", "-dash\né"].map((path) =>
+        textFile(path, "old"),
+      );
+      const sandbox = await open({ files: { environment } });
+      const edits =
+        "printf new >edited; touch -r same edited; rm gone; mv dir moved; printf x >>./-dash*";
+      await sandbox.run(edits, SECONDS);
+      const { touched, untouched } = await sandbox.readWorkdir();
+      expect(untouched).toEqual(["same"]);
+      expect(touched.map(({ path, content }) => [path, content?.toString()])).toEqual([
+        ["-dash\né", "oldx"],
+        ["edited", "new"],
+        ["moved", undefined],
+        ["moved/inner", "old"],
+      ]);
+
+      await sandbox.run("chmod 0 moved", SECONDS);
+      const locked = await sandbox.readWorkdir();
+      expect(locked.touched.map(({ path }) => path)).toContain("moved/inner");
+    });
+
     it("go to any directory, and an empty tree makes one", async () => {
       const uploads = { "/tests": [textFile("a", "1")], "/logs/verifier": [] };
       const sandbox = await open({}, { uploads });

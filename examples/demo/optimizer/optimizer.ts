@@ -47,6 +47,7 @@ function study({ conversation, recall, chance }: Desk): Reply {
   return say(
     goesBack ? "The last round did harm, so I will go back." : "Now the harness and some failures.",
     ...(goesBack ? [{ name: "start_from", args: { round } }] : []),
+    ...(offers(conversation, "digest") ? [{ name: "digest", args: {} }] : []),
     { name: "list_files", args: {} },
     ...EDITED_IN_PLACE.map(read),
     ...failing.slice(0, EPISODES_READ).map((task) => read(`evidence/episodes/${task}.md`)),

@@ -2,7 +2,16 @@ import { randomBytes } from "node:crypto";
 import type { Readable, Writable } from "node:stream";
 
 export type Verb =
-  "start" | "run" | "check" | "reset" | "survey" | "upload" | "download" | "unlock";
+  | "start"
+  | "run"
+  | "check"
+  | "reset"
+  | "survey"
+  | "upload"
+  | "download"
+  | "inventory"
+  | "pick"
+  | "unlock";
 
 export type Reply = { kind: string; words: string[] };
 export type Sink = (data: Buffer) => void;

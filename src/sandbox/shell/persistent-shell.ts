@@ -36,7 +36,17 @@ type Step = {
 
 type Survey = { files: string; background: string; crowded: boolean };
 
-export type ShellOptions = { workdir: string; variables: Record<string, string>; kernel: string };
+export type ShellOptions = {
+  workdir: string;
+  variables: Record<string, string>;
+  kernel: string;
+  listsFiles: boolean;
+};
+
+/** Before Linux 6.13, two writes within one tick of the clock leave the same timestamp. */
+export async function nextClockTick(kernel: string): Promise<void> {
+  if (!kernelIsAtLeast(kernel, 6, 13)) await sleep(CLOCK_TICK_MS);
+}
 
 /** Runs commands, one at a time, in a shell that is replaced whenever it is lost. */
 export class PersistentShell {
@@ -64,7 +74,7 @@ export class PersistentShell {
       exitCode: step.exitCode,
       timedOut: step.timedOut,
       truncated: step.output.truncated,
-      // An empty listing means that `find` is missing or is not GNU's, so nothing is known.
+      // An empty listing means that none was asked for, or that `find` is not GNU's, so nothing is known.
       changedDisk: after.files === "" || after.files !== before.files,
       changedShell: changedState || after.crowded || after.background !== before.background,
     };
@@ -151,7 +161,7 @@ export class PersistentShell {
   }
 
   private async survey(): Promise<Survey> {
-    this.channel.send("survey", this.options.workdir);
+    this.channel.send("survey", this.options.listsFiles ? this.options.workdir : "");
     await this.channel.receive(["listing"]);
     const listing = createHash("sha1");
     let listed = false;
@@ -161,10 +171,7 @@ export class PersistentShell {
     });
     const [crowded, ...background] = words;
     const files = listed ? listing.digest("hex") : "";
-    // Before Linux 6.13, two writes within one tick of the clock leave the same timestamp.
-    if (files !== this.lastSurvey?.files && !kernelIsAtLeast(this.options.kernel, 6, 13)) {
-      this.clockTick = sleep(CLOCK_TICK_MS);
-    }
+    if (files !== this.lastSurvey?.files) this.clockTick = nextClockTick(this.options.kernel);
     this.lastSurvey = { files, background: background.join(), crowded: crowded === "1" };
     return this.lastSurvey;
   }

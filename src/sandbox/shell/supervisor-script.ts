@@ -122,7 +122,7 @@ do_survey() {
   reply listing
   roots=()
   for root in "$argument" "$HOME" /tmp; do [[ -e $root ]] && roots+=("$root"); done
-  find "\${roots[@]:-/dev/null}" -xdev \\
+  [[ $argument ]] && find "\${roots[@]:-/dev/null}" -xdev \\
     \\( -name __pycache__ -o -name .pytest_cache -o -name .mypy_cache -o -name .ruff_cache \\) -prune \\
     -o -type d -printf '%p %m %U\\n' -o -path '*/.git/index' -printf '%p %s\\n' \\
     -o -printf '%p %s %i %C@\\n' >&9
@@ -159,6 +159,24 @@ do_download() {
     tar -cf - --one-file-system -C "$argument" . >&9
     reply transferred $?
   fi
+  release
+}
+
+do_inventory() {
+  hold
+  reply begun
+  find "$argument" -xdev -mindepth 1 -printf '%s %i %C@ %P\\0' >&9
+  reply transferred $?
+  release
+}
+
+do_pick() {
+  hold
+  reply begun
+  head -c "\${argument%% *}" <&8 | {
+    tar -cf - -C "\${argument#* }" --no-recursion --null -T - >&9; status=$?; cat >/dev/null; exit "$status"
+  }
+  reply transferred $?
   release
 }
 

@@ -1,10 +1,26 @@
 import { PassThrough } from "node:stream";
 import type { FileTree } from "../../domain/files.js";
-import { packTree, type Stamp, tooManyBytes, unpackTree } from "../archive.js";
+import { MAX_TREE_BYTES, packTree, type Stamp, tooManyBytes, unpackTree } from "../archive.js";
 import type { Enclosure } from "../enclosure.js";
-import { TooLargeError } from "../sandbox.js";
+import { TooLargeError, type WorkdirState } from "../sandbox.js";
 import { BoundedOutput } from "./bounded-output.js";
 import type { Channel } from "./channel.js";
+
+/** Each path's size, inode and time of last change, which no command can set. Bytes are kept as Latin-1. */
+export type Inventory = ReadonlySet<string>;
+
+const INVENTORY_LINE = /^(\d+) \d+ \S+ (.*)$/s;
+
+/** A task's files are uploaded to every one of its sandboxes. */
+const packed = new WeakMap<FileTree, { stamp: string; archive: Promise<Buffer> }>();
+
+function packOnce(files: FileTree, stamp: Stamp): Promise<Buffer> {
+  const key = JSON.stringify(stamp);
+  const known = packed.get(files);
+  const entry = known?.stamp === key ? known : { stamp: key, archive: packTree(files, stamp) };
+  packed.set(files, entry);
+  return entry.archive;
+}
 
 /** Moves files through the supervisor's stream, which costs no call to an engine. */
 export class Transfer {
@@ -14,7 +30,7 @@ export class Transfer {
   ) {}
 
   async upload(directory: string, files: FileTree, stamp: Stamp): Promise<void> {
-    const archive = files.length > 0 ? await packTree(files, stamp) : Buffer.alloc(0);
+    const archive = files.length > 0 ? await packOnce(files, stamp) : Buffer.alloc(0);
     if ((await this.sendArchive(directory, archive)) === undefined) return;
     if (this.outside) return this.outside.upload(directory, files, stamp);
     await this.unlock(directory);
@@ -25,12 +41,53 @@ export class Transfer {
   }
 
   async download(directory: string): Promise<FileTree> {
-    const first = await this.receiveArchive(directory);
+    const first = await this.receiveDirectory(directory);
     if (first.whole) return first.files;
     if (this.outside) return this.outside.download(directory);
     await this.unlock(directory);
     // What is still unreadable, such as a path too long to open, is the command's own doing.
-    return (await this.receiveArchive(directory)).files;
+    return (await this.receiveDirectory(directory)).files;
+  }
+
+  /** Nothing, if part of the directory cannot be read. */
+  async inventory(directory: string): Promise<Inventory | undefined> {
+    const chunks: Buffer[] = [];
+    this.channel.send("inventory", directory);
+    await this.channel.receive(["begun"]);
+    const { words } = await this.channel.receive(["transferred"], (data) => chunks.push(data));
+    if (words[0] !== "0") return undefined;
+    return new Set(Buffer.concat(chunks).toString("latin1").split("\0").slice(0, -1));
+  }
+
+  async downloadSince(directory: string, before: Inventory | undefined): Promise<WorkdirState> {
+    const now = before && (await this.inventory(directory));
+    const picked = before && now && (await this.pick(directory, before, now));
+    return picked ?? { touched: await this.download(directory), untouched: [] };
+  }
+
+  private async pick(
+    directory: string,
+    before: Inventory,
+    now: Inventory,
+  ): Promise<WorkdirState | undefined> {
+    const untouched: string[] = [];
+    let wanted = "";
+    let bytes = 0;
+    for (const line of now) {
+      const [, size, path = ""] = INVENTORY_LINE.exec(line) ?? [];
+      if (before.has(line)) {
+        untouched.push(Buffer.from(path, "latin1").toString());
+      } else {
+        wanted += `./${path}\0`;
+        bytes += Number(size);
+      }
+    }
+    if (bytes > MAX_TREE_BYTES) throw tooManyBytes();
+    if (wanted === "") return { touched: [], untouched };
+    this.channel.send("pick", `${wanted.length} ${directory}`);
+    this.channel.write(Buffer.from(wanted, "latin1"));
+    const { files, whole } = await this.receiveArchive();
+    return whole ? { touched: files, untouched } : undefined;
   }
 
   /** Returns the complaint, if it failed. */
@@ -43,8 +100,12 @@ export class Transfer {
     return words[0] === "0" ? undefined : errors.text().trim();
   }
 
-  private async receiveArchive(directory: string): Promise<{ files: FileTree; whole: boolean }> {
+  private receiveDirectory(directory: string): Promise<{ files: FileTree; whole: boolean }> {
     this.channel.send("download", directory);
+    return this.receiveArchive();
+  }
+
+  private async receiveArchive(): Promise<{ files: FileTree; whole: boolean }> {
     await this.channel.receive(["begun"]);
     const archive = new PassThrough();
     const unpacking = Promise.allSettled([unpackTree(archive)]);

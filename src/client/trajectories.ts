@@ -1,0 +1,129 @@
+import { basename, resolve } from "node:path";
+import { type Trajectory, toAtif } from "../atif/export.js";
+import { readAtif } from "../atif/import.js";
+import { gradeActions } from "../diagnosis/replayer.js";
+import type { Outcome } from "../domain/comparison.js";
+import { type Config, executorSettingsSchema } from "../domain/config.js";
+import { InputError } from "../domain/errors.js";
+import { hashValue } from "../domain/hash.js";
+import { purposes } from "../domain/purpose.js";
+import type { RunSpec, RunTask } from "../domain/run.js";
+import { stepsOf } from "../domain/trace.js";
+import { rubricOf } from "../grading/grade.js";
+import { TaskBench } from "../grading/task-bench.js";
+import { loadHarness } from "../harness/load.js";
+import { dockerVariables } from "../sandbox/docker/engine.js";
+import { resolveSandboxKind } from "../sandbox/providers.js";
+import type { SandboxKind } from "../sandbox/sandbox.js";
+import { VERSION } from "../system/paths.js";
+import { benchOptionsFor } from "./diagnose.js";
+import { requireEpisode } from "./episodes.js";
+import type { Session } from "./session.js";
+import { newRunId } from "./start.js";
+import { admitSuite, hiddenPaths, loadSuite } from "./suite.js";
+
+export type Imported = {
+  episode: string;
+  run: string;
+  steps: number;
+  /** Of a replay on its task, if one was given. */
+  outcome: Outcome | undefined;
+  /** Tools whose calls no replay will redo. */
+  unreplayable: string[];
+};
+
+export async function exportTrajectory({ store }: Session, id: string): Promise<Trajectory> {
+  const episode = await requireEpisode(store, id);
+  const task = (await store.runs.tasks(episode.run))[episode.task];
+  if (episode.role !== "executor" || !task)
+    throw new InputError(`Episode ${id} is not an attempt at a task.`);
+  const { systemPrompt } = await loadHarness(await store.content.getHarness(episode.harness));
+  return toAtif({
+    ...{ id, systemPrompt, version: VERSION, task: task.id, harness: episode.harness },
+    model: (await store.runs.spec(episode.run)).config.executor.model,
+    instruction: (await store.content.getTask(task.hash)).instruction,
+    journal: await store.episodes.journal(episode),
+    grade: episode.grade,
+  });
+}
+
+/** Stores a trajectory as the one episode of a run. Given its task, the steps are replayed and graded. */
+export async function importTrajectory(
+  session: Session,
+  file: string,
+  config: Config,
+  hasTask: boolean,
+): Promise<Imported> {
+  const { store, home, environment } = session;
+  const { agent, model, journal, unreplayable } = await readAtif(resolve(file));
+  const { sandbox, task } = hasTask
+    ? await admitOne(session, config)
+    : { sandbox: "bubblewrap" as const, task: undefined };
+
+  const run = newRunId("import");
+  const harness = await store.content.putHarness({});
+  const spec: RunSpec = {
+    kind: "import",
+    config: {
+      ...config,
+      executor: executorSettingsSchema.parse({ model: `openai-compatible/${model ?? agent}` }),
+      optimizer: undefined,
+      note: `Imported from ${basename(file)}, a trajectory of ${agent}.`,
+    },
+    ...{ sandbox, harnesses: [harness], repeats: 1, reservedEpisodes: 0, estimatedEpisodes: 1 },
+    ...{
+      variables: [],
+      rejected: [],
+      hidden: hiddenPaths(home, config),
+      docker: dockerVariables(environment),
+    },
+  };
+  const episode = hashValue([run, purposes.imported]).slice(0, 16);
+  // It is finished from the first, so that no service takes it for a run to carry on.
+  await store.runs.create({
+    ...{ id: run, spec, tasks: task ? [task] : [] },
+    progress: { round: 0, rounds: 0, phase: "done", best: harness },
+    conclusion: { state: "completed", imported: { episode } },
+  });
+  const claim = await store.episodes.claim({
+    id: episode,
+    run,
+    role: "executor",
+    purpose: purposes.imported,
+    harness,
+    task: 0,
+    repeat: 0,
+  });
+  await claim?.append(0, journal);
+
+  const steps = stepsOf(journal);
+  if (!task) return { episode, run, steps: steps.length, outcome: undefined, unreplayable };
+  const bench = new TaskBench(
+    await store.content.getTask(task.hash),
+    await benchOptionsFor(session, run),
+  );
+  const { grade } = await gradeActions(
+    { bench, rubric: await rubricOf(task.grading, store.content), uploads: {} },
+    steps,
+  );
+  await claim?.finish(grade);
+  return { episode, run, steps: steps.length, outcome: grade.outcome, unreplayable };
+}
+
+async function admitOne(
+  session: Session,
+  config: Config,
+): Promise<{ sandbox: SandboxKind; task: RunTask }> {
+  const loaded = await loadSuite(config);
+  if (loaded.tasks.length > 1)
+    throw new InputError(`${config.tasks}: it holds ${loaded.tasks.length} tasks. Name one.`);
+  const sandbox = await resolveSandboxKind(config.sandbox, session.environment);
+  const lenient = { ...config, admission: "lenient" as const };
+  const { tasks, rejected } = await admitSuite(session, loaded, lenient, {
+    kind: sandbox,
+    reuse: true,
+  });
+  if (!tasks[0])
+    throw new InputError(`${config.tasks}: the task was not admitted: ${rejected[0]?.reason}`);
+  return { sandbox, task: tasks[0] };
+}

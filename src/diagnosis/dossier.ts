@@ -1,0 +1,63 @@
+import type { Config } from "../domain/config.js";
+import { diagnosisKeys, surveySchema } from "../domain/diagnosis.js";
+import { purposes } from "../domain/purpose.js";
+import type { Round } from "../domain/run.js";
+import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
+import { auditTraining, renderAudit } from "./audit.js";
+import { type Disclosure, type Evidence, once, renderEpisode } from "./evidence.js";
+import { renderFindings } from "./findings.js";
+import { historyEvidence } from "./history.js";
+import type { HostContext } from "./hosts/host.js";
+import { HOSTS } from "./hosts/index.js";
+
+export type DossierSettings = Disclosure & Pick<Config, "host" | "attribution" | "audit">;
+
+export type Dossier = {
+  evidence: Evidence;
+  /** The files to read first. */
+  overviews: string[];
+  hostContext: HostContext;
+};
+
+/** All that a candidate is given to read: the host's digest, and what VERSE adds to any host. */
+export async function compileDossier(
+  view: TrainingView,
+  {
+    round,
+    training,
+    rounds,
+  }: { round: number; training: readonly TrainingEpisode[]; rounds: readonly Round[] },
+  settings: DossierSettings,
+): Promise<Dossier> {
+  const sweep = training.filter(({ outcome }) => outcome !== "error");
+  const hostContext: HostContext = {
+    ...{ sweep, rounds, disclosure: settings },
+    analysisOf: ({ position }) => view.answerTo(purposes.analysis(round), position),
+  };
+  const evidence = new Map([
+    ...HOSTS[settings.host].evidence(hostContext),
+    ...historyEvidence(view, rounds),
+  ]);
+
+  const survey = await view.diagnosis(diagnosisKeys.survey(round), surveySchema);
+  if (settings.attribution && survey) {
+    evidence.set(
+      "evidence/attribution.md",
+      once(() => renderFindings(view, { round, survey, sweep }, settings.feedback)),
+    );
+  }
+  if (settings.audit) {
+    evidence.set(
+      "evidence/audit.md",
+      once(async () => renderAudit(await auditTraining(view, rounds))),
+    );
+  }
+  const overviews = [...evidence.keys()].filter((path) => path.split("/").length === 2);
+  for (const episode of sweep) {
+    evidence.set(
+      `evidence/episodes/${episode.taskId}.md`,
+      once(() => renderEpisode(episode, settings)),
+    );
+  }
+  return { evidence, overviews, hostContext };
+}

@@ -1,0 +1,81 @@
+import type { Entry, EntryOf } from "./journal.js";
+
+export type Command = Omit<EntryOf<"command">, "kind">;
+
+/** One tool call, with every command run since the call before it, a hook's included. */
+export type Step = {
+  /** From 1. */
+  number: number;
+  /** The shell command, or else the tool's name and arguments. */
+  label: string;
+  /** What the model was shown. */
+  output: string;
+  commands: Command[];
+};
+
+export function labelOf({ name, args }: Pick<EntryOf<"tool">, "name" | "args">): string {
+  return name === "bash" && typeof args.command === "string"
+    ? args.command
+    : `${name} ${JSON.stringify(args)}`;
+}
+
+export function stepsOf(journal: readonly Entry[]): Step[] {
+  const steps: Step[] = [];
+  let commands: Command[] = [];
+  for (const entry of journal) {
+    if (entry.kind === "command") commands.push(entry);
+    if (entry.kind !== "tool") continue;
+    steps.push({ number: steps.length + 1, label: labelOf(entry), output: entry.output, commands });
+    commands = [];
+  }
+  // Hooks can run commands after the last call, or in an episode that has none.
+  if (commands.length > 0 && steps.length === 0)
+    steps.push({ number: 1, label: "(hooks)", output: "", commands: [] });
+  steps.at(-1)?.commands.push(...commands);
+  return steps;
+}
+
+export function hasEffect({ commands }: Step): boolean {
+  return commands.some(({ changedDisk, changedShell }) => changedDisk || changedShell);
+}
+
+export function editsFiles({ commands }: Step): boolean {
+  return commands.some(({ changedDisk }) => changedDisk);
+}
+
+const NOT_FOUND = 127;
+
+/** A test runner, a build or a script, at the start of a command. */
+const CHECK =
+  /(?:^|[;&|(\n])\s*(?:(?:\w+=\S*|timeout \S+|time|npx|uv run)\s+)*(?:\S*\/)?(?:pytest|tox|nox|jest|vitest|mocha|tsc|make|ctest|mvn|gradlew?|rspec|phpunit|(?:npm|pnpm|yarn) (?:run|test)|(?:go|cargo|dotnet) (?:test|run|build|check|vet)|(?:python[\d.]*|node|bash|sh|ruby|perl) +(?:-[A-Za-z] +)*(?:-m +(?!pip)\w+|--test|[\w./-]+\.\w+)|[\w-]+\.(?:sh|py))(?=\s|$|[;&|)])/;
+const INLINE_PROGRAM = /\b(?:python[\d.]*|node) +(?:-[ce]\b|-? *<<)/;
+
+/** The command without the bodies of its here-documents, which are data. */
+export function withoutHeredocs(command: string): string {
+  let closer: string | undefined;
+  return command
+    .split("\n")
+    .filter((line) => {
+      const inside = closer !== undefined;
+      if (!inside) closer = /(?<!<)<<-?\s*['"]?(\w+)/.exec(line)?.[1];
+      else if (line.trim() === closer) closer = undefined;
+      return !inside;
+    })
+    .join("\n");
+}
+
+function isCheck({ command, exitCode, changedDisk }: Command): boolean {
+  const text = withoutHeredocs(command).slice(0, 10_000);
+  // An inline program that writes is how agents edit; one that does not is how they try things.
+  return (
+    exitCode !== NOT_FOUND && (CHECK.test(text) || (!changedDisk && INLINE_PROGRAM.test(text)))
+  );
+}
+
+/** Whether tests, a build or the code itself ran after the last edit. False if there was none. */
+export function checkedAfterLastEdit(steps: readonly Step[]): boolean {
+  const commands = steps.flatMap((step) => step.commands);
+  const lastEdit = commands.findLastIndex((command) => command.changedDisk && !isCheck(command));
+  const edited = commands.some(({ changedDisk }) => changedDisk);
+  return edited && commands.slice(lastEdit + 1).some(isCheck);
+}

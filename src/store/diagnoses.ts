@@ -1,0 +1,34 @@
+import type { z } from "zod";
+import type { Database } from "./schema.js";
+
+/** What replays and surveys found, so that a retried step does not find it again. */
+export class DiagnosisStore {
+  constructor(private readonly db: Database) {}
+
+  async find<T>(run: string, key: string, schema: z.ZodType<T>): Promise<T | undefined> {
+    const row = await this.db
+      .selectFrom("diagnoses")
+      .select("record")
+      .where("run", "=", run)
+      .where("key", "=", key)
+      .executeTakeFirst();
+    return row && schema.parse(JSON.parse(row.record));
+  }
+
+  /** Gives the stored record, making it first if there is none. The first writer wins. */
+  async ensure<T>(
+    run: string,
+    key: string,
+    schema: z.ZodType<T>,
+    make: () => Promise<T>,
+  ): Promise<T> {
+    const known = await this.find(run, key, schema);
+    if (known !== undefined) return known;
+    await this.db
+      .insertInto("diagnoses")
+      .values({ run, key, record: JSON.stringify(await make()) })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    return (await this.find(run, key, schema)) as T;
+  }
+}

@@ -1,0 +1,3 @@
+import { testDiagnosis } from "./suite.js";
+
+testDiagnosis("bubblewrap", 16);

@@ -1,0 +1,3 @@
+import { testDiagnosis } from "./suite.js";
+
+testDiagnosis("docker", 3);
