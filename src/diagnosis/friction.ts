@@ -22,7 +22,7 @@ export const FRICTION = {
 export type Friction = { kind: (typeof FRICTION)[keyof typeof FRICTION]; example?: string };
 
 const EXAMPLE_CHARACTERS = 80;
-const NOT_FOUND = /(?:^|\s)([\w.+-]{1,60}): (?:command )?not found$/m;
+const NOT_FOUND = /^\S+: (?:line \d+: |\d+: )?([\w.+-]{1,60}): (?:command )?not found$/m;
 const INTERPRETER = /^(python|pip|node|ruby|java|pytest)[\d.]*$/;
 const OTHER_INTERPRETER =
   /^\S*python[\d.]*: No module named (?!pip\b)|\/python[\d.]*: No such file|bad interpreter|requires Python|Unsupported class file/m;

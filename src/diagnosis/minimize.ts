@@ -6,6 +6,9 @@ const STABILITY_REPEATS = 5;
 /** Steps whose two tests are both repeated, when those ended differently. */
 const RECHECKED_STEPS = 3;
 
+/** Tests that keep finding new ways to vary must not keep the search going for ever. */
+const PASSES_FOR_FLAKINESS = 6;
+
 export type Reduction = {
   /** Absent when not even the whole episode reproduces its outcome. */
   steps: number[] | undefined;
@@ -64,15 +67,15 @@ class Search {
   /** Returns false if the result turned out not to reproduce every time. */
   async run(): Promise<boolean> {
     const { oracle } = this;
-    for (;;) {
+    for (let passes = 1; ; passes++) {
       const { flakyFacts } = oracle;
       if (await oracle.reproduces([])) this.kept = [];
       await this.sweep();
       const swept = this.kept.length;
       await this.confirm();
       if (oracle.outcomeIsFlaky || !(await oracle.reproduces(this.kept))) return false;
-      if (swept === 0 || (this.kept.length === swept && oracle.flakyFacts === flakyFacts))
-        return true;
+      const learnt = oracle.flakyFacts > flakyFacts && passes < PASSES_FOR_FLAKINESS;
+      if (swept === 0 || (this.kept.length === swept && !learnt)) return true;
     }
   }
 

@@ -60,9 +60,10 @@ export class Oracle {
     this.replays += 1;
     const result = await this.replay(steps);
     const earlier = this.seen.get(steps.join());
-    if (earlier)
-      for (const fact of difference(factsOf(earlier), factsOf(result))) this.unstable.add(fact);
-    else this.seen.set(steps.join(), result);
+    if (!earlier) this.seen.set(steps.join(), result);
+    for (const fact of difference(factsOf(earlier ?? result), factsOf(result))) {
+      if (!this.isFlaky(fact)) this.unstable.add(fact);
+    }
     return result;
   }
 
@@ -71,10 +72,14 @@ export class Oracle {
   }
 
   alike(a: Signature, b: Signature): boolean {
-    const shapes = [...this.unstable].map(shapeOf);
-    const isFlaky = (fact: string): boolean =>
-      this.unstable.has(fact) ||
-      shapes.filter((shape) => shape === shapeOf(fact)).length >= VARIANTS_OF_ONE_ERROR;
-    return a.outcome === b.outcome && difference(factsOf(a), factsOf(b)).every(isFlaky);
+    return (
+      a.outcome === b.outcome &&
+      difference(factsOf(a), factsOf(b)).every((fact) => this.isFlaky(fact))
+    );
+  }
+
+  private isFlaky(fact: string): boolean {
+    const variants = [...this.unstable].filter((other) => shapeOf(other) === shapeOf(fact));
+    return variants.includes(fact) || variants.length >= VARIANTS_OF_ONE_ERROR;
   }
 }

@@ -125,9 +125,11 @@ it("follows a mode through its life", () => {
 describe("error lines", () => {
   it("are the same whatever the address, the time, the line or the temporary folder", () => {
     const log = (n) =>
-      `  File "/tmp/t${n}/a.py", line ${n}\nE   TypeError: <A at 0x7f00${n}00> in /tmp/t${n}/a.py:${n}\n1 failed in 0.${n}s`;
+      `  File "/tmp/t${n}/a.py", line ${n}\nE   TypeError: <A at 0x7f00${n}00> in /tmp/t${n}/a.py, b.py:${n}\n1 failed in 0.${n}s`;
     fc.assert(
-      fc.property(fc.nat(9999), (n) => expect(errorLines(log(n))).toEqual(errorLines(log(1)))),
+      fc.property(fc.nat(9999), (n) => {
+        expect(errorLines(log(n))).toEqual(errorLines(log(1)));
+      }),
       { seed: 1 },
     );
   });
