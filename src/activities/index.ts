@@ -1,4 +1,4 @@
-import { cancellationSignal, sleep } from "@temporalio/activity";
+import { ApplicationFailure, cancellationSignal, sleep } from "@temporalio/activity";
 import type { Assignment, OptimizerStep, ReplayProbe } from "../domain/candidate.js";
 import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
@@ -92,7 +92,8 @@ export function createActivities(dependencies: Dependencies): Activities {
       do {
         await sleep(PAUSE_POLL_MS);
         state = await runs.state(run);
-      } while (state.pause || state.concluded);
+        if (state.concluded) throw ApplicationFailure.nonRetryable(`Run ${run} has ended.`);
+      } while (state.pause);
     },
     concludeMeasurement: async (run, arms) =>
       concludeRun(run, await measurementResult(await contexts.get(run), arms)),

@@ -7,6 +7,7 @@ export type Feedback = Config["feedback"];
 
 const LEVELS: readonly Feedback[] = ["minimal", "score", "tests", "masked", "full"];
 const LISTED = 20;
+const LISTED_CLASSES = 3;
 const EDIT_ENDS = 50;
 /** Quoted arguments, but not a here-document's quoted name. */
 const QUOTED_TEXT = /(?<!<<-? ?['"]?\w{0,20})(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\')+/gs;
@@ -26,7 +27,7 @@ export function describeGrading(
   const passed = passedTests ? `, ${passedTests.length} passed` : "";
   const shown = [...new Set(feedback === "full" ? errors : errors.map(maskValues))];
   return [
-    classes.length > 0 && `failure class: ${classes.join(", ")}`,
+    classes.length > 0 && `failure class: ${classes.slice(0, LISTED_CLASSES).join(", ")}`,
     shows(feedback, "score") &&
       `${reward === undefined ? "" : `reward ${reward}; `}${failedTests.length} named tests failed${passed}`,
     shows(feedback, "tests") &&

@@ -40,7 +40,7 @@ export function errorLines(log: string): string[] {
 /** An error's class alone, as its message can quote the values that a hidden test expects. */
 export function errorClass(line: string): string | undefined {
   return (
-    /\b[A-Z]\w*(?:Error|Exception)\b/.exec(line)?.[0] ??
+    /\b[A-Z]\w{0,40}(?:Error|Exception)\b/.exec(line)?.[0] ??
     (/^E assert\b/.test(line) ? "AssertionError" : undefined)
   );
 }

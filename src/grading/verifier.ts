@@ -3,7 +3,7 @@ import type { Grade } from "../domain/episode.js";
 import type { FileTree } from "../domain/files.js";
 import type { CommandResult } from "../sandbox/sandbox.js";
 import { errorLines } from "./error-lines.js";
-import { readTestReport } from "./test-report.js";
+import { readTestReport, type TestReport } from "./test-report.js";
 
 const LOG_CHARACTERS = 8000;
 
@@ -20,7 +20,10 @@ export function judge(
   logs: FileTree,
   expectedTests: readonly string[],
 ): Verdict {
-  const { passed, failed } = readTestReport(run.output, jsonIn(logs, "ctrf.json"));
+  const { passed, failed } = heldTo(
+    expectedTests,
+    readTestReport(run.output, jsonIn(logs, "ctrf.json")),
+  );
   const evidence = {
     passedTests: passed,
     failedTests: failed,
@@ -41,11 +44,20 @@ export function judge(
   }
   if (reward < 1) return { outcome: "fail", reward, ...evidence };
 
-  const reported = new Set(passed);
-  const missing = expectedTests.filter((name) => !reported.has(name));
-  if (missing.length === 0) return { outcome: "pass", reward, ...evidence, errors: [] };
-  const reason = `the reward is ${reward}, but ${missing.length} of the task's tests were not reported as passed`;
-  return { outcome: "fail", reason, reward, ...evidence, failedTests: missing };
+  if (expectedTests.length === 0 || failed.length === 0)
+    return { outcome: "pass", reward, ...evidence, errors: [] };
+  const reason = `the reward is ${reward}, but ${failed.length} of the task's tests were not reported as passed`;
+  return { outcome: "fail", reason, reward, ...evidence };
+}
+
+/** Once a task's tests are known, one that is not reported has failed, and no other name counts. */
+function heldTo(expectedTests: readonly string[], report: TestReport): TestReport {
+  if (expectedTests.length === 0) return report;
+  const reported = new Set(report.passed);
+  return {
+    passed: expectedTests.filter((name) => reported.has(name)),
+    failed: expectedTests.filter((name) => !reported.has(name)),
+  };
 }
 
 function readReward(logs: FileTree): number | undefined {
