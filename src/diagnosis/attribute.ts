@@ -1,10 +1,11 @@
 import type { Attribution, Minimization, Perturbation, Signature } from "../domain/diagnosis.js";
-import { hasEffect, type Step } from "../domain/trace.js";
+import { editsFiles, hasEffect, type Step } from "../domain/trace.js";
 import { allOf, reduce } from "./minimize.js";
 import { Oracle } from "./oracle.js";
 import { perturbed, type Subject } from "./replayer.js";
 
 const MAX_DELETIONS = 48;
+const DELETIONS_AT_ONCE = 6;
 const MAX_REPLACEMENTS = 12;
 
 /** Another episode of the same task, which passed. */
@@ -14,7 +15,11 @@ export type DiagnosisOptions = { passing?: Passing | undefined; maxReplays?: num
 
 type Trial = Perturbation & { result: Signature };
 
-/** One episode under study. It remembers its replays, so attribution reuses minimization's. */
+function passed({ result }: Trial): boolean {
+  return result.outcome === "pass";
+}
+
+/** One episode under study. */
 export class Investigation {
   private readonly oracle: Oracle;
   private base: readonly number[] = [];
@@ -69,62 +74,90 @@ export class Investigation {
   }
 
   private async findSuspect(kept: readonly number[]): Promise<Attribution["suspect"]> {
-    const deleting = (numbers: readonly number[]): Perturbation[] =>
-      numbers.slice(-MAX_DELETIONS).map((step) => ({ step }));
-    const deletions = await this.tryAll(deleting(kept));
+    const deletions = await this.tryAll(kept.slice(-MAX_DELETIONS).map((step) => ({ step })));
     let cures = await this.curesAmong(deletions);
-    // A step that undoes the work looks like doing nothing, and so is in no minimal set.
-    if (cures.length === 0) {
-      cures = await this.curesAmong(
-        await this.tryAll(deleting(this.base.filter((step) => !kept.includes(step)))),
-      );
-    }
-    if (cures.length === 0) {
-      const replacements = this.unusual(kept).flatMap((step) =>
-        this.missingSteps().map(({ commands }) => ({
-          step,
-          command: commands.map(({ command }) => command).join("\n"),
-        })),
-      );
-      cures = await this.curesAmong(await this.tryAll(replacements.slice(-MAX_REPLACEMENTS)));
-    }
+    if (cures.length === 0) cures = await this.curesByReplacement();
+    if (cures.length === 0) cures = await this.curesOutside(kept);
 
     // A step that a passing episode also took, in the same words, is not what went wrong.
-    const curing = [...new Set(cures.map(({ step }) => step))];
-    const [step, ...alternatives] = this.unusual(curing);
+    const [step, ...alternatives] = this.unusual([...new Set(cures.map((cure) => cure.step))]);
     const cure = cures.find((trial) => trial.step === step);
-    if (cure) return this.describe(cure, alternatives.length === 0, alternatives);
-
-    // Deleting a right step breaks more tests; deleting the wrong one breaks no more.
-    const suspects = this.unusual(kept);
-    const likeliest = deletions
-      .filter((trial) => suspects.includes(trial.step))
-      .toSorted(
-        (a, b) => a.result.failedTests.length - b.result.failedTests.length || b.step - a.step,
-      )[0];
-    return likeliest && this.describe(likeliest, false, []);
+    return cure
+      ? this.describe(cure, alternatives.length === 0, alternatives)
+      : this.likeliest(deletions);
   }
 
-  private tryAll(
-    perturbations: readonly Perturbation[],
-    steps = this.stepsAt(this.base),
-  ): Promise<Trial[]> {
+  /** A step that undoes or misdirects other work looks like an omission, so no minimal set has it. */
+  private async curesOutside(kept: readonly number[]): Promise<Trial[]> {
+    const others = this.stepsAt(this.unusual(this.base)).filter(
+      ({ number }) => !kept.includes(number),
+    );
+    const ordered = others
+      .toSorted((a, b) => Number(editsFiles(a)) - Number(editsFiles(b)) || b.number - a.number)
+      .slice(0, MAX_DELETIONS);
+    for (let at = 0; at < ordered.length; at += DELETIONS_AT_ONCE) {
+      const batch = ordered
+        .slice(at, at + DELETIONS_AT_ONCE)
+        .map(({ number }) => ({ step: number }));
+      const cures = await this.curesAmong(await this.tryAll(batch));
+      if (cures.length > 0) return cures;
+    }
+    return [];
+  }
+
+  /** Puts a passing episode's commands in the place of steps that it did not take. */
+  private async curesByReplacement(): Promise<Trial[]> {
+    const scriptOf = ({ commands }: Step): string =>
+      commands.map(({ command }) => command).join("\n");
+    const replacements = this.unusual(this.base).flatMap((step) =>
+      this.missingSteps().map((missing) => ({ step, command: scriptOf(missing) })),
+    );
+    const cures: Trial[] = [];
+    for (const cure of await this.curesAmong(
+      await this.tryAll(replacements.slice(-MAX_REPLACEMENTS)),
+    )) {
+      // A missing fix passes in the place of any harmless step. A wrong step also defeats it.
+      const own = this.stepsAt([cure.step]).map(scriptOf).join();
+      const beside = [`${cure.command}\n${own}`, `${own}\n${cure.command}`];
+      const controls = await this.tryAll(beside.map((command) => ({ step: cure.step, command })));
+      if (!controls.every(passed)) cures.push(cure);
+    }
+    return cures;
+  }
+
+  /**
+   * Deleting a right step breaks more tests, and deleting a wrong one does not. Of several such
+   * steps, the first to edit a file is where the fault came in; later ones only carried it along.
+   */
+  private likeliest(deletions: readonly Trial[]): Attribution["suspect"] {
+    const unusual = this.unusual(deletions.map(({ step }) => step));
+    const edits = ({ step }: Trial): number => Number(this.stepsAt([step]).some(editsFiles));
+    const failures = ({ result }: Trial): number => result.failedTests.length;
+    const [first] = deletions
+      .filter(
+        (trial) =>
+          unusual.includes(trial.step) &&
+          failures(trial) <= this.subject.recorded.failedTests.length,
+      )
+      .toSorted((a, b) => failures(a) - failures(b) || edits(b) - edits(a) || a.step - b.step);
+    return first && this.describe(first, false, []);
+  }
+
+  /** Always on the whole episode: a step that did nothing after the fault may work without it. */
+  private tryAll(perturbations: readonly Perturbation[]): Promise<Trial[]> {
     this.perturbations += perturbations.length;
-    const { subject } = this;
+    const { steps, commandTimeoutSeconds, replay } = this.subject;
     return allOf(
       perturbations.map(async (change) => {
-        const { signature } = await subject.replay(
-          perturbed(steps, change, subject.commandTimeoutSeconds),
-        );
+        const { signature } = await replay(perturbed(steps, change, commandTimeoutSeconds));
         return { ...change, result: signature };
       }),
     );
   }
 
-  /** The trials that passed, and pass again within the whole episode. */
+  /** The trials that passed, and pass again. */
   private async curesAmong(trials: readonly Trial[]): Promise<Trial[]> {
-    const passed = (trial: Trial): boolean => trial.result.outcome === "pass";
-    return (await this.tryAll(trials.filter(passed), [...this.subject.steps])).filter(passed);
+    return (await this.tryAll(trials.filter(passed))).filter(passed);
   }
 
   private describe(
