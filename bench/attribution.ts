@@ -77,10 +77,12 @@ async function attributeAll(
   const scripts = trials.map(({ faulty }) => faulty).concat(condition === "with twin" ? twins : []);
   const episodeOf = await record(pawl, tasks, "bubblewrap", scripts);
   for (const { faulty } of trials) requireOutcome(episodeOf(faulty), "fail", faulty);
-  const findings = await pLimit(AT_ONCE).map(trials, async (trial) => ({
-    ...trial,
-    found: await pawl.attribute(episodeOf(trial.faulty).id),
-  }));
+  const findings = await pLimit(AT_ONCE).map(trials, async (trial) => {
+    const finding = { ...trial, found: await pawl.attribute(episodeOf(trial.faulty).id) };
+    const verdict = isNamed(finding) ? "named" : `missed ${JSON.stringify(describeMiss(finding))}`;
+    console.error(`Ticket ${trial.ticket}, ${trial.fault}, ${condition}: ${verdict}`);
+    return finding;
+  });
   // Withheld twins must pass too. They are played only now, when they can no longer be consulted.
   const twinOf =
     condition === "with twin" ? episodeOf : await record(pawl, tasks, "bubblewrap", twins);
@@ -120,7 +122,8 @@ const start = performance.now();
 const trials = drawTrials();
 const findings = await withScratchHome(async (pawl, root) => {
   const all: Finding[] = [];
-  for (const condition of CONDITIONS) {
+  // The harder condition goes first, so that its misses show early.
+  for (const condition of CONDITIONS.toReversed()) {
     const group = trials.filter((trial) => trial.condition === condition);
     all.push(...(await attributeAll(pawl, root, condition, group)));
   }
@@ -142,7 +145,6 @@ if (flags.json) {
   console.log(JSON.stringify({ seed: settings.seed, seconds, total, results, misses }, null, 2));
 } else {
   console.table(results);
-  for (const miss of misses) console.log(`Missed: ${JSON.stringify(miss)}`);
 }
 if (total.named < MIN_SHARE_NAMED * total.episodes || total.wronglyConfirmed > 0) {
   console.error(
