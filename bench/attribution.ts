@@ -112,7 +112,10 @@ function tally(findings: readonly Finding[]): Tally {
 function describeMiss({ ticket, fault, condition, faulty, step, found }: Finding): object {
   const { kind, suspect } = found;
   return {
-    ...{ ticket, fault, condition, kind },
+    ticket,
+    fault,
+    condition,
+    kind,
     injected: { step, command: faulty.commands[step - 1] },
     suspect: suspect ? { ...suspect, command: faulty.commands[suspect.step - 1] } : null,
   };

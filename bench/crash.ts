@@ -128,7 +128,9 @@ const report = await withScratchHome(async (pawl, root) => {
     harness: join(root, "harness"),
     executor: { model: "openai-compatible/simulated-executor", baseUrl },
     optimizer: { model: "openai-compatible/simulated-optimizer", baseUrl },
-    ...{ sandbox: "bubblewrap", rounds: 2, seed: settings.seed },
+    sandbox: "bubblewrap",
+    rounds: 2,
+    seed: settings.seed,
   });
   const [calm, stormy] = [new CountingServer(models.baseUrl), new CountingServer(models.baseUrl)];
   const expected = await (await pawl.run(configFor(await calm.open()))).wait();

@@ -59,7 +59,10 @@ function replyTo(body: string, starts: number[]): string {
     function: step < settings.steps - 1 ? bash(commandAt(step)) : finish,
   };
   return JSON.stringify({
-    ...{ id: "instant", object: "chat.completion", created: 0, model: "instant" },
+    id: "instant",
+    object: "chat.completion",
+    created: 0,
+    model: "instant",
     choices: [
       {
         index: 0,

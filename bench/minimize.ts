@@ -18,8 +18,14 @@ const CHEAP = { reads: 40, testRuns: 4, edits: 16, needed: 4, vendoredFiles: 20,
 const CASES = {
   // With Python's start-up, a test run or a check takes half a second.
   main: {
-    ...{ reads: 90, testRuns: 19, edits: 20, needed: 8, vendoredFiles: 5000, sleepSeconds: 0.45 },
-    ...{ timePeer: true, maxReplays: 35 },
+    reads: 90,
+    testRuns: 19,
+    edits: 20,
+    needed: 8,
+    vendoredFiles: 5000,
+    sleepSeconds: 0.45,
+    timePeer: true,
+    maxReplays: 35,
   },
   "20-steps": { ...CHEAP, reads: 11, testRuns: 3, edits: 6, needed: 3, timePeer: true },
   "1000-steps": { ...CHEAP, reads: 800, testRuns: 50, edits: 150, needed: 8 },
@@ -117,9 +123,14 @@ async function runCase(name: string, { timePeer, maxReplays, ...shape }: Case): 
       complain(`${label} took ${replays} replays, over the limit of ${maxReplays}.`);
     return {
       case: label,
-      ...{ steps: workload.commands.length, needed: workload.needed.length, failedTests },
-      ...{ exact: isExact(label, steps, workload), kind, flaky },
-      ...{ replays, seconds: rounded(seconds) },
+      steps: workload.commands.length,
+      needed: workload.needed.length,
+      failedTests,
+      exact: isExact(label, steps, workload),
+      kind,
+      flaky,
+      replays,
+      seconds: rounded(seconds),
       ...(peer ? againstTimedPeer(measurement, peer) : againstOracle(measurement, oracleReplays)),
       ...peerExact,
     };

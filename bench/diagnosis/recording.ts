@@ -20,7 +20,10 @@ const requestSchema = z.object({
 
 function completion(message: object, reason: string): string {
   return JSON.stringify({
-    ...{ id: "scripted", object: "chat.completion", created: 0, model: "scripted" },
+    id: "scripted",
+    object: "chat.completion",
+    created: 0,
+    model: "scripted",
     choices: [{ index: 0, finish_reason: reason, message: { role: "assistant", ...message } }],
     usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 },
   });

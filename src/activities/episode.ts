@@ -53,7 +53,10 @@ async function play(
   );
   const { maxTurns, timeoutSeconds } = executor;
   return playEpisode({
-    ...{ store, claim, bench, seedKey },
+    store,
+    claim,
+    bench,
+    seedKey,
     plan: task.grading,
     harness: await run.harness(claim.episode.harness),
     model: gate.paidModel("executor", executor),

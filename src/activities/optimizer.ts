@@ -34,7 +34,9 @@ export function advanceOptimizer(
     });
     try {
       return await advanceCandidate({
-        ...{ assignment, answeredProbes, effects },
+        assignment,
+        answeredProbes,
+        effects,
         view: run.training,
         config: { ...run.spec.config, optimizer },
       });

@@ -73,7 +73,9 @@ async function act(setup: EpisodeSetup, sandbox: Sandbox): Promise<Work> {
   const journal = new Journal(await store.episodes.journal(claim.episode), claim);
   await rebuildSandbox(journal, sandbox);
   const effects = new Effects({
-    ...{ journal, model, seedKey },
+    journal,
+    model,
+    seedKey,
     shell: { sandbox, commandTimeoutSeconds: limits.commandTimeoutSeconds },
     timeoutSeconds: Math.min(limits.timeoutSeconds, bench.task.agent.timeoutSeconds ?? Infinity),
   });

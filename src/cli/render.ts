@@ -47,7 +47,7 @@ function renderSpend({ episodes, modelCalls, tokens, usd }: Spend): string {
   ].join(", ");
 }
 
-export function renderStage(status: RunStatus): string {
+function renderStage(status: RunStatus): string {
   const { kind, round, rounds, phase, pause, waitingFor } = status;
   if (pause) return `paused ${since(pause.since)}: ${pause.reason}`;
   if (waitingFor)

@@ -36,7 +36,7 @@ function example(script: string): string {
 }
 
 /** Serves the example's models from a process that outlives this one, as a detached run needs. */
-export async function serveExampleModels(port = 0): Promise<ExampleServer | undefined> {
+async function serveExampleModels(port = 0): Promise<ExampleServer | undefined> {
   const options = ["--port", String(port), "--idle-exit", String(IDLE_EXIT_SECONDS)];
   const child = spawn(process.execPath, [example("serve.js"), ...options], {
     detached: true,
@@ -77,7 +77,11 @@ export async function prepareDemo(
   const suite = {
     tasks: join(directory, "tasks"),
     harness: join(directory, "harness"),
-    ...{ rounds: options.rounds ?? DEMO_ROUNDS, host, seed, concurrency, sandbox },
+    rounds: options.rounds ?? DEMO_ROUNDS,
+    host,
+    seed,
+    concurrency,
+    sandbox,
   };
   if (model) {
     const executor = { model, baseUrl, apiKeyEnv, toolCalls };

@@ -66,7 +66,10 @@ export async function startRun(session: Session, request: RunRequest): Promise<s
   const keys = roles.flatMap(([, settings]) => keyVariable(settings) ?? []);
   const allowed = config.sandbox.allowEnv.filter((name) => session.environment[name]);
   const spec: RunSpec = {
-    ...{ kind, config, sandbox, repeats },
+    kind,
+    config,
+    sandbox,
+    repeats,
     ...countEpisodes(request, tasks),
     harnesses: [first as string, ...others],
     docker: sandbox === "docker" ? dockerVariables(session.environment) : {},
@@ -134,7 +137,10 @@ async function estimate(
   }
   const usual = await usualEpisodeCost(session, executor.model);
   return {
-    ...{ run, episodes, reservedEpisodes, sandbox },
+    run,
+    episodes,
+    reservedEpisodes,
+    sandbox,
     tasks: spec.kind === "evolution" ? splitSizes(tasks) : { all: tasks.length },
     maxExecutorCalls: episodes * executor.maxTurns,
     maxOptimizerCalls: rounds * candidates * (optimizer?.maxTurns ?? 0),

@@ -39,7 +39,11 @@ export async function exportTrajectory({ store }: Session, id: string): Promise<
     throw new InputError(`Episode ${id} is not an attempt at a task.`);
   const { systemPrompt } = await loadHarness(await store.content.getHarness(episode.harness));
   return toAtif({
-    ...{ id, systemPrompt, version: VERSION, task: task.id, harness: episode.harness },
+    id,
+    systemPrompt,
+    version: VERSION,
+    task: task.id,
+    harness: episode.harness,
     model: (await store.runs.spec(episode.run)).config.executor.model,
     instruction: (await store.content.getTask(task.hash)).instruction,
     journal: await store.episodes.journal(episode),
@@ -70,18 +74,22 @@ export async function importTrajectory(
       optimizer: undefined,
       note: `Imported from ${basename(file)}, a trajectory of ${agent}.`,
     },
-    ...{ sandbox, harnesses: [harness], repeats: 1, reservedEpisodes: 0, estimatedEpisodes: 1 },
-    ...{
-      variables: [],
-      rejected: [],
-      hidden: hiddenPaths(home, config),
-      docker: dockerVariables(environment),
-    },
+    sandbox,
+    harnesses: [harness],
+    repeats: 1,
+    reservedEpisodes: 0,
+    estimatedEpisodes: 1,
+    variables: [],
+    rejected: [],
+    hidden: hiddenPaths(home, config),
+    docker: dockerVariables(environment),
   };
   const episode = hashValue([run, purposes.imported]).slice(0, 16);
   // It is finished from the first, so that no service takes it for a run to carry on.
   await store.runs.create({
-    ...{ id: run, spec, tasks: task ? [task] : [] },
+    id: run,
+    spec,
+    tasks: task ? [task] : [],
     progress: { round: 0, rounds: 0, phase: "done", best: harness },
     conclusion: { state: "completed", imported: { episode } },
   });

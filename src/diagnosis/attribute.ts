@@ -1,6 +1,7 @@
 import type { Attribution, Minimization, Perturbation, Signature } from "../domain/diagnosis.js";
+import { allFinished } from "../domain/promises.js";
 import { editsFiles, hasEffect, type Step } from "../domain/trace.js";
-import { allOf, reduce } from "./minimize.js";
+import { reduce } from "./minimize.js";
 import { Oracle } from "./oracle.js";
 import { perturbed, type Subject } from "./replayer.js";
 
@@ -147,7 +148,7 @@ export class Investigation {
   private tryAll(perturbations: readonly Perturbation[]): Promise<Trial[]> {
     this.perturbations += perturbations.length;
     const { steps, commandTimeoutSeconds, replay } = this.subject;
-    return allOf(
+    return allFinished(
       perturbations.map(async (change) => {
         const { signature } = await replay(perturbed(steps, change, commandTimeoutSeconds));
         return { ...change, result: signature };
@@ -167,7 +168,9 @@ export class Investigation {
   ): Attribution["suspect"] {
     const failing = this.oracle.isRecorded(result) ? "fails the same way" : "fails differently";
     return {
-      ...{ step, confirmed, alternatives },
+      step,
+      confirmed,
+      alternatives,
       command: this.subject.steps[step - 1]?.label ?? "",
       replacement: command,
       result: result.outcome === "pass" ? "passes" : failing,

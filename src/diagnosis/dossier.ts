@@ -31,7 +31,9 @@ export async function compileDossier(
 ): Promise<Dossier> {
   const sweep = training.filter(({ outcome }) => outcome !== "error");
   const hostContext: HostContext = {
-    ...{ sweep, rounds, disclosure: settings },
+    sweep,
+    rounds,
+    disclosure: settings,
     analysisOf: ({ position }) => view.answerTo(purposes.analysis(round), position),
   };
   const evidence = new Map([

@@ -1,4 +1,5 @@
 import type { Signature } from "../domain/diagnosis.js";
+import { allFinished } from "../domain/promises.js";
 import { type Oracle, OutOfReplays } from "./oracle.js";
 
 /** Replays that look for flakiness, when the steps do not end as they were recorded to. */
@@ -16,12 +17,6 @@ export type Reduction = {
   base: readonly number[];
   minimal: boolean;
 };
-
-/** Waits for every replay, so that none runs on behind an error. */
-export async function allOf<T>(work: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
-}
 
 /** Finds steps that reproduce the recorded result, none of which can be dropped. */
 export async function reduce(
@@ -46,10 +41,13 @@ async function startingSet(
   all: readonly number[],
   effective: readonly number[],
 ): Promise<readonly number[] | undefined> {
-  await allOf([oracle.resultOf(effective), ...(effective.length > 0 ? [oracle.resultOf([])] : [])]);
+  await allFinished([
+    oracle.resultOf(effective),
+    ...(effective.length > 0 ? [oracle.resultOf([])] : []),
+  ]);
   if (await oracle.reproduces(effective)) return effective;
   // Either a step had an effect that was not seen, or something is flaky.
-  await allOf(Array.from({ length: STABILITY_REPEATS }, () => oracle.replayAgain(all)));
+  await allFinished(Array.from({ length: STABILITY_REPEATS }, () => oracle.replayAgain(all)));
   if (oracle.outcomeIsFlaky) return undefined;
   if (await oracle.reproduces(effective)) return effective;
   return (await oracle.reproduces(all)) ? all : undefined;
@@ -114,7 +112,7 @@ class Search {
   private async confirm(): Promise<void> {
     const { oracle, kept } = this;
     const without = kept.map((_, index) => kept.toSpliced(index, 1));
-    const results = await allOf([...without, kept].map((steps) => oracle.replayAgain(steps)));
+    const results = await allFinished([...without, kept].map((steps) => oracle.replayAgain(steps)));
 
     // A needed step is missed in the same way each time, unless something is flaky.
     const doubtful: (readonly number[])[] = [];
@@ -123,7 +121,7 @@ class Search {
       const differs = !oracle.alike(await oracle.resultOf(proof), results[index] as Signature);
       if (differs && doubtful.length < 2 * RECHECKED_STEPS) doubtful.push(proof, steps);
     }
-    await allOf(doubtful.map((steps) => oracle.replayAgain(steps)));
+    await allFinished(doubtful.map((steps) => oracle.replayAgain(steps)));
     this.kept =
       without.findLast((_, index) => oracle.isRecorded(results[index] as Signature)) ?? kept;
   }

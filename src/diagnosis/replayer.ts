@@ -3,6 +3,7 @@ import type { Perturbation, ReplayReport, Signature } from "../domain/diagnosis.
 import { type Grade, ungraded } from "../domain/episode.js";
 import { InputError } from "../domain/errors.js";
 import type { FileTree } from "../domain/files.js";
+import { allFinished } from "../domain/promises.js";
 import type { Command, Step } from "../domain/trace.js";
 import { gradeChanges, type Rubric, settle } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
@@ -97,7 +98,7 @@ export async function replayEpisode(
   const { steps, recorded, commandTimeoutSeconds } = subject;
   if (perturbation) checkPerturbation(perturbation, steps.length);
   const actions = perturbation ? perturbed(steps, perturbation, commandTimeoutSeconds) : steps;
-  const runs = await Promise.all(Array.from({ length: repeats }, () => subject.replay(actions)));
+  const runs = await allFinished(Array.from({ length: repeats }, () => subject.replay(actions)));
   const { signature, steps: ran } = runs[0] as Replayed;
   const allEqual = (other: Signature): boolean =>
     runs.every((run) => isDeepStrictEqual(run.signature, other));

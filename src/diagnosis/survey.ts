@@ -25,7 +25,7 @@ const CUT_SHORT: Partial<Record<Ending, string>> = {
  * Names a failure by what the agent did, since what the tests said differs from task to task. The
  * first that fits is taken. No name holds text of a hidden test.
  */
-export function modeOf(
+function modeOf(
   steps: readonly Step[],
   friction: readonly Friction[],
   { work, grade }: Surveyed,

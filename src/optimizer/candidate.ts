@@ -99,7 +99,9 @@ async function prepare(
   );
 
   const probing = {
-    ...{ view, training, feedback },
+    view,
+    training,
+    feedback,
     desk: new ProbeDesk(config.probeBudget, setup.answeredProbes),
     purposeOf: (probe: number): string => purposes.probe(round, number, probe),
   };

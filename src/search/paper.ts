@@ -16,7 +16,7 @@ export type Validation = NonNullable<Round["validation"]>;
 /** The part of a round that selection needs. */
 export type Standing = { round: number; harness: string; passed: number };
 
-export function tasksWith(outcome: Outcome, { tasks, outcomes }: Sweep): number[] {
+function tasksWith(outcome: Outcome, { tasks, outcomes }: Sweep): number[] {
   return tasks.filter((_, index) => outcomes[index] === outcome);
 }
 

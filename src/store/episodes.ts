@@ -31,7 +31,15 @@ export class SupersededError extends Error {
 function toEpisode(row: Selectable<Tables["episodes"]>): Episode {
   const { id, run, purpose, harness, task, repeat, generation, failures, tokens } = row;
   return {
-    ...{ id, run, purpose, harness, task, repeat, generation, failures, tokens },
+    id,
+    run,
+    purpose,
+    harness,
+    task,
+    repeat,
+    generation,
+    failures,
+    tokens,
     role: roleSchema.parse(row.role),
     work: row.work === null ? undefined : workSchema.parse(JSON.parse(row.work)),
     grade: row.grade === null ? undefined : gradeSchema.parse(JSON.parse(row.grade)),

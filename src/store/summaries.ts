@@ -10,7 +10,12 @@ export function summarizeEpisodes(
     const task = tasks[position];
     if (!task || !grade) return [];
     return {
-      ...{ id, task: task.id, outcome: grade.outcome, reason: grade.reason, purpose, repeat },
+      id,
+      task: task.id,
+      outcome: grade.outcome,
+      reason: grade.reason,
+      purpose,
+      repeat,
       gradedInPlace: task.grading.mode === "in-place",
       restarts: generation,
     };

@@ -43,7 +43,12 @@ export class TrainingView {
       const task = this.#tasks.get(position);
       if (!task || !grade) return [];
       return {
-        ...{ repeat, work, grade, position, taskId: task.id, outcome: grade.outcome },
+        repeat,
+        work,
+        grade,
+        position,
+        taskId: task.id,
+        outcome: grade.outcome,
         task: (): Promise<Task> => content.getTask(task.hash),
         journal: (): Promise<Entry[]> => episodes.journal(episode),
       };

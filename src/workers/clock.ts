@@ -3,14 +3,33 @@ import type { Store } from "../store/store.js";
 export const TICK_MS = 1000;
 const LONGEST_TICK_MS = 5 * TICK_MS;
 
-/** Adds to the hours of each run that is at work. Returns whether any run is not paused. */
-export async function tickRuns(store: Store): Promise<boolean> {
-  let active = false;
-  for (const { id, concluded } of await store.runs.list()) {
-    if (concluded || (await store.runs.state(id)).pause) continue;
-    active = true;
-    const waiting = await store.waits.longest(id);
-    await store.runs.tick(id, waiting ? 0 : LONGEST_TICK_MS);
+/** Counts the hours of each run that is at work. */
+export class RunClock {
+  private readonly latestCall = new Map<string, { number: number; at: number }>();
+
+  constructor(private readonly store: Store) {}
+
+  /** Returns whether any run is neither finished nor paused. */
+  async tick(): Promise<boolean> {
+    const { runs, waits } = this.store;
+    let active = false;
+    for (const { id, concluded } of await runs.list()) {
+      if (concluded) {
+        this.latestCall.delete(id);
+        continue;
+      }
+      const { pause, spent } = await runs.state(id);
+      if (pause) continue;
+      active = true;
+      const known = this.latestCall.get(id);
+      const latest =
+        known?.number === spent.modelCalls ? known : { number: spent.modelCalls, at: Date.now() };
+      this.latestCall.set(id, latest);
+      // Under a rate limit some episode is always waiting, while the others go on spending.
+      const wait = await waits.longest(id);
+      const stalled = wait !== undefined && latest.at < wait.since + LONGEST_TICK_MS;
+      await runs.tick(id, stalled ? 0 : LONGEST_TICK_MS);
+    }
+    return active;
   }
-  return active;
 }

@@ -4,7 +4,7 @@ import { createActivities } from "../activities/index.js";
 import { connectToSupervisor } from "../service/worker-link.js";
 import { openStore } from "../store/store.js";
 import { packagePath } from "../system/paths.js";
-import { TICK_MS, tickRuns } from "./clock.js";
+import { RunClock, TICK_MS } from "./clock.js";
 import { HEARTBEAT_MS, superviseActivity } from "./supervision.js";
 
 /** Each run bounds its own episodes; this only has to be above what all runs ask for together. */
@@ -37,12 +37,13 @@ const worker = await Worker.create({
   shutdownGraceTime: 0,
 });
 
-const clock = setInterval(() => {
-  tickRuns(store).then(link.reportActivity, (error: unknown) => log.warn({ err: error }));
+const clock = new RunClock(store);
+const ticking = setInterval(() => {
+  clock.tick().then(link.reportActivity, (error: unknown) => log.warn({ err: error }));
 }, TICK_MS);
 link.ready();
 await worker.runUntil(link.stopRequested);
-clearInterval(clock);
+clearInterval(ticking);
 await connection.close();
 await store.close();
 process.exit(0);

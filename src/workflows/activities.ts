@@ -28,12 +28,6 @@ export async function throughPauses<T>(run: string, step: () => Promise<T | "pau
   }
 }
 
-/** Like `Promise.all`, but leaves no branch running behind a failure or a cancellation. */
-export async function allFinished<T>(branches: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(branches);
-  return Promise.all(branches);
-}
-
 /** The options of a child workflow, whose id extends its parent's. */
 export function child(name: string): { workflowId: string; workflowTaskTimeout: number } {
   return {

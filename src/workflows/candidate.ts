@@ -1,8 +1,9 @@
 import type { Assignment, VerifyProbe } from "../domain/candidate.js";
+import { allFinished } from "../domain/promises.js";
 import { purposes } from "../domain/purpose.js";
 import type { Candidate } from "../domain/run.js";
 import { needsSecondRun } from "../search/verify.js";
-import { activities, allFinished, throughPauses } from "./activities.js";
+import { activities, throughPauses } from "./activities.js";
 
 /** The inner loop: the optimizer works until it wants a probe, which is run, and so on. */
 export async function candidate(assignment: Assignment): Promise<Candidate> {

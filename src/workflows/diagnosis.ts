@@ -1,4 +1,5 @@
-import { activities, allFinished, throughPauses } from "./activities.js";
+import { allFinished } from "../domain/promises.js";
+import { activities, throughPauses } from "./activities.js";
 
 /** Studies a training sweep: by counting, by replay, and with the host's model if it has one. */
 export async function diagnosis(run: string, round: number): Promise<void> {

@@ -1,6 +1,7 @@
 import { continueAsNew, executeChild } from "@temporalio/workflow";
 import type { Arm, EpisodeKey } from "../domain/episode.js";
-import { activities, allFinished, child, throughPauses } from "./activities.js";
+import { allFinished } from "../domain/promises.js";
+import { activities, child, throughPauses } from "./activities.js";
 
 /** About 6,000 history events. */
 const EPISODES_PER_HISTORY = 1000;

@@ -91,7 +91,9 @@ async function runFinalTest(input: EvolutionInput, selected: string): Promise<vo
   const baseline = { purpose: purposes.test("baseline"), harness: initialHarness };
   const candidate = { purpose: purposes.test("candidate"), harness: selected };
   await evaluate({
-    ...{ run, concurrency, repeats },
+    run,
+    concurrency,
+    repeats,
     arms: selected === initialHarness ? [baseline] : [baseline, candidate],
     tasks: positions(sizes.train + sizes.validation, sizes.test + sizes.ood),
   });

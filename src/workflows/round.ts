@@ -1,10 +1,11 @@
 import { executeChild } from "@temporalio/workflow";
 import type { Outcome } from "../domain/comparison.js";
+import { allFinished } from "../domain/promises.js";
 import { purposes } from "../domain/purpose.js";
 import type { Candidate } from "../domain/run.js";
 import type { EvolutionInput } from "../domain/workflow.js";
 import * as paper from "../search/paper.js";
-import { activities, allFinished, child } from "./activities.js";
+import { activities, child } from "./activities.js";
 import { candidate } from "./candidate.js";
 import type { RunControl } from "./control.js";
 import { diagnosis } from "./diagnosis.js";
