@@ -130,5 +130,18 @@ async function reportOn(run: RunContext, { harness, episodes }: Side): Promise<H
       episodes.filter(({ work }) => work?.checked).length / Math.max(1, episodes.length),
     episodes: episodes.length,
     episodesWithHarnessErrors: countHarnessErrors(episodes),
+    firstError: await firstHarnessError(run, episodes),
   };
+}
+
+async function firstHarnessError(
+  run: RunContext,
+  episodes: readonly Episode[],
+): Promise<HarnessReport["firstError"]> {
+  const episode = episodes.find(({ work }) => work?.use.errors);
+  const journal = episode ? await run.store.episodes.journal(episode) : [];
+  const [message] = journal.flatMap(
+    (entry) => (entry.kind === "return" && entry.failure?.message) || [],
+  );
+  return episode && message ? { episode: episode.id, message } : undefined;
 }

@@ -84,7 +84,7 @@ const versionSchema = z.object({ schema_version: z.string() });
 const rootSchema = z.object({
   agent: z.object({ name: z.string(), model_name: z.string().nullish() }),
   steps: z.array(z.unknown()).min(1),
-  extra: z.object({ pawl_entries: entriesSchema }).nullish(),
+  extra: z.object({ pawl_entries: entriesSchema, task: ifPresent(z.string()) }).nullish(),
 });
 
 export type AtifDocument = Omit<z.infer<typeof rootSchema>, "steps"> & { steps: ReadStep[] };

@@ -19,6 +19,8 @@ export type ImportedTrajectory = {
   agent: string;
   model: string | undefined;
   instruction: string;
+  /** The task's id, if Pawl exported the file. */
+  task: string | undefined;
   journal: Entry[];
   /** The names of tools with a call that no command in the journal redoes. */
   unreplayable: string[];
@@ -36,6 +38,7 @@ export async function readAtif(path: string): Promise<ImportedTrajectory> {
   ]);
   return {
     agent: agent.name,
+    task: extra?.task,
     model: agent.model_name ?? turns.find((turn) => turn.model_name)?.model_name ?? undefined,
     instruction: instructionIn(steps, agent.name),
     journal: [...journal, ...(extra?.pawl_entries ?? [])],

@@ -28,7 +28,8 @@ export function act<Args extends unknown[]>(
 function show(terminal: Terminal, event: PawlEvent): void {
   if (event.kind === "notice") terminal.notice(event.text);
   else if (event.kind === "estimate") terminal.notice(renderEstimate(event.estimate));
-  else if (event.kind === "replay") terminal.progress("replay", `Replay ${event.replays}`);
+  else if (event.kind === "replay")
+    terminal.progress("replay", `Replaying (${event.replays} begun)`);
   else terminal.progress("admission", `Checking tasks: ${event.checked} of ${event.total}`);
 }
 

@@ -12,10 +12,10 @@ export function addEpisodeCommands(program: Command): void {
     program.command("episodes <id>").description("list a run's episodes"),
     async ({ pawl, terminal }, id: string) => {
       const list = await pawl.episodes(id);
-      const others = list.conversations.map((conversation) => [
-        conversation.id,
-        conversation.purpose,
-      ]);
+      const others = [
+        ...list.unfinished.map((episode) => [episode.id, episode.purpose, "unfinished"]),
+        ...list.conversations.map((conversation) => [conversation.id, conversation.purpose, ""]),
+      ];
       terminal.result(
         list,
         lines(renderEpisodes(list.episodes), others.length > 0 && table(others)),
@@ -47,12 +47,14 @@ export function addEpisodeCommands(program: Command): void {
       .command("import <file>")
       .description("store an ATIF trajectory as an episode")
       .option("--task <path>", "its task, so that it can be replayed and minimized")
+      .option("--task-id <id>", "which task, if the path holds several")
       .addOption(configOption()),
-    async ({ pawl, terminal }, file: string, flags: { task?: string; config?: string }) => {
-      const imported = await pawl.import(file, {
-        task: flags.task,
-        config: configIfAny(flags.config),
-      });
+    async (
+      { pawl, terminal },
+      file: string,
+      flags: { task?: string; taskId?: string; config?: string },
+    ) => {
+      const imported = await pawl.import(file, { ...flags, config: configIfAny(flags.config) });
       const { episode, steps, outcome, unreplayable } = imported;
       terminal.result(
         imported,

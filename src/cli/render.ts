@@ -92,7 +92,7 @@ function resumeHint({ pause, kind, phase, budget }: RunStatus): string {
   if (pause?.by !== "budget") return "";
   const unit = Object.keys(budget).find((name) => pause.reason.includes(`${name} budget`));
   const canFinish = kind === "evolution" && phase !== "testing";
-  return ` --${unit} MORE${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
+  return ` --${unit} NEW_TOTAL${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
 }
 
 function renderRound(record: Round): string {
@@ -156,9 +156,18 @@ function renderComparison(title: string, comparison: Comparison): string {
   return lines(
     `${title} on ${plural(tasks, "task")}: ${percent(baseline)} -> ${percent(candidate)}, ${points(difference)} points (95% interval ${points(interval[0])} to ${points(interval[1])})`,
     `Verdict: ${verdict}${caveat ? ` (${caveat})` : ""}`,
+    verdict === "undecided" &&
+      !caveat &&
+      difference !== 0 &&
+      "  Chance alone could give this difference. More tasks would narrow the interval.",
     errors > 0 && `  ${plural(errors, "episode")} had no verdict`,
     ...listed,
   );
+}
+
+function idleness(part: string): string {
+  if (part.startsWith("skills/")) return "NOT OPENED";
+  return part.startsWith("tools/") ? "NOT CALLED" : "CHANGED NOTHING";
 }
 
 function renderReports(reports: readonly HarnessReport[]): string[] {
@@ -171,14 +180,18 @@ function renderReports(reports: readonly HarnessReport[]): string[] {
       episodes,
       episodesWithHarnessErrors,
       checkedAfterLastEdit,
+      firstError,
     }) =>
       lines(
         `Harness ${shortHash(harness)}: ${plural(characters, "character")}, ${plural(tokensPerEpisode, "token")} an episode, checked its last edit in ${percent(checkedAfterLastEdit)}`,
         ...Object.entries(use).map(([part, used]) =>
-          used > 0 ? `  ${part}: used in ${used} of ${episodes} episodes` : `  ${part}: NEVER USED`,
+          used > 0
+            ? `  ${part}: used in ${used} of ${episodes} episodes`
+            : `  ${part}: ${idleness(part)} in any of ${episodes} episodes`,
         ),
         episodesWithHarnessErrors > 0 &&
           `  its code failed in ${episodesWithHarnessErrors} of ${episodes} episodes`,
+        firstError && `  for example: ${firstError.message} (pawl episode ${firstError.episode})`,
       ),
   );
 }

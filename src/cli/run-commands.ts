@@ -59,13 +59,13 @@ export function addRunCommands(program: Command): void {
       .description("write a run's best harness so far")
       .requiredOption("--to <dir>", "the folder to write")
       .option("--round <n>", "the harness kept in this round instead", toNumber)
-      .option("--force", "replace a harness of which the run has no copy"),
+      .option("--force", "replace and delete the files of a harness of which the run has no copy"),
     async ({ pawl, terminal }, id: string, flags: ExportOptions & { to: string }) => {
       const exported = await pawl.export(id, flags.to, flags);
-      const { harness, files, to } = exported;
+      const { harness, files, to, deleted } = exported;
       terminal.result(
         exported,
-        `Wrote harness ${shortHash(harness)} (${plural(files.length, "file")}) to ${to}.`,
+        `Wrote harness ${shortHash(harness)} (${plural(files.length, "file")}) to ${to}.${deleted.length > 0 ? ` Deleted ${deleted.join(", ")}.` : ""}`,
       );
     },
   );

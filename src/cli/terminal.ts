@@ -15,7 +15,7 @@ export class Terminal {
   private readonly live = process.stderr.isTTY
     ? createLogUpdate(process.stderr, { showCursor: true })
     : undefined;
-  private shown = { stage: "", at: 0 };
+  private shown = { stage: "", text: "", at: 0 };
 
   constructor(readonly json: boolean) {}
 
@@ -29,12 +29,15 @@ export class Terminal {
     process.stderr.write(`${harmless(text)}\n`);
   }
 
-  /** Redrawn in place on a terminal. In a pipe, a line for each new stage and every ten seconds. */
+  /** Redrawn in place on a terminal. In a pipe, a line for each new stage and every ten seconds if it has changed. */
   progress(stage: string, text: string): void {
     if (this.live) {
       this.live(harmless(text));
-    } else if (stage !== this.shown.stage || Date.now() - this.shown.at >= PLAIN_PROGRESS_MS) {
-      this.shown = { stage, at: Date.now() };
+    } else if (
+      stage !== this.shown.stage ||
+      (text !== this.shown.text && Date.now() - this.shown.at >= PLAIN_PROGRESS_MS)
+    ) {
+      this.shown = { stage, text, at: Date.now() };
       this.notice(text);
     }
   }

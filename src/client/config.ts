@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
@@ -33,7 +34,10 @@ export async function loadConfig(file: string): Promise<Config> {
   const at = (offset?: number): string =>
     offset === undefined ? file : `${file}:${lineCounter.linePos(offset).line}`;
   const [problem] = document.errors;
-  if (problem) throw new InputError(`${at(problem.pos[0])}: ${problem.message}`);
+  if (problem) {
+    const commas = /\d,\d{3}/.test(text) ? " Write numbers without commas." : "";
+    throw new InputError(`${at(problem.pos[0])}: ${problem.message}.${commas}`);
+  }
 
   const locate = (path: Path): string => {
     const parent = path.length > 1 ? document.getIn(path.slice(0, -1), true) : document.contents;
@@ -65,7 +69,8 @@ export function parseConfig(
   const contradiction = findContradiction(config);
   if (contradiction) throw new InputError(`${locate(contradiction.path)}: ${contradiction.text}`);
 
-  const absolute = (path: string): string => resolve(directory, path);
+  const absolute = (path: string): string =>
+    resolve(directory, path.replace(/^~(?=\/|$)/, homedir()));
   const { tasks, harness, sandbox } = config;
   return {
     ...config,
@@ -91,6 +96,12 @@ function findContradiction(config: Config): Problem | undefined {
   }
   for (const role of ["executor", "optimizer"] as const) {
     const settings = config[role];
+    if (/\/(chat\/completions|messages|responses)\/?$/.test(settings?.baseUrl ?? "")) {
+      return {
+        path: [role, "baseUrl"],
+        text: `${role}.baseUrl must end before the route, as in http://127.0.0.1:8000/v1.`,
+      };
+    }
     if (settings?.model.startsWith("openai-compatible/") && !settings.baseUrl) {
       return { path: [role], text: `${role}.baseUrl is needed, such as http://127.0.0.1:8000/v1.` };
     }

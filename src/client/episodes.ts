@@ -12,6 +12,8 @@ export type EpisodeList = {
   episodes: EpisodeSummary[];
   /** The optimizer's and the analysts', which `episode` opens like any other. */
   conversations: { id: string; purpose: string }[];
+  /** Begun, and so counted as spent, but without an outcome. */
+  unfinished: { id: string; purpose: string }[];
 };
 
 export type EpisodeDetail = {
@@ -32,6 +34,9 @@ export async function listEpisodes({ store }: Session, run: string): Promise<Epi
   const all = await store.episodes.list(run);
   return {
     episodes: summarizeEpisodes(all, await store.runs.tasks(run)),
+    unfinished: all
+      .filter(({ role, grade }) => role === "executor" && !grade)
+      .map(({ id, purpose }) => ({ id, purpose })),
     conversations: all
       .filter(({ role }) => role !== "executor")
       .map(({ id, purpose }) => ({ id, purpose })),
@@ -39,7 +44,7 @@ export async function listEpisodes({ store }: Session, run: string): Promise<Epi
 }
 
 export async function requireEpisode(store: Store, id: string): Promise<Episode> {
-  const episode = await store.episodes.find(id);
+  const episode = await store.episodes.findByPrefix(id);
   if (episode) return episode;
   throw new InputError(`There is no episode "${id}". \`pawl episodes RUN\` lists them.`);
 }
@@ -50,7 +55,7 @@ export async function readEpisode({ store }: Session, id: string): Promise<Episo
   const task = (await store.runs.tasks(run))[episode.task]?.id;
   const journal = await store.episodes.journal(episode);
   return {
-    id,
+    id: episode.id,
     run,
     purpose,
     harness,

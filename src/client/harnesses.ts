@@ -10,7 +10,7 @@ import {
   readHarnessFolder,
   writeHarnessFolder,
 } from "../harness/folder.js";
-import { LAYOUT } from "../harness/layout.js";
+import { canonicalPath, LAYOUT } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
 import { hashHarness } from "../store/content.js";
 import type { Session } from "./session.js";
@@ -18,11 +18,12 @@ import type { Session } from "./session.js";
 export type ExportOptions = {
   /** The harness kept in this round, instead of the best so far. */
   round?: number | undefined;
-  /** Replace files that no run has stored. */
+  /** Replace and delete files that no run has stored. */
   force?: boolean | undefined;
 };
 
-export type Exported = { harness: string; to: string; files: string[] };
+/** `deleted` lists parts of a harness that the folder held, and this one does not have. */
+export type Exported = { harness: string; to: string; files: string[]; deleted: string[] };
 
 /** Reads and checks a folder's harness, or gives the built-in one. */
 export async function openHarness(
@@ -71,17 +72,21 @@ export async function exportHarness(
   const files = await store.content.getHarness(harness);
 
   const to = resolve(folder);
-  const atRisk = force ? [] : await filesAtRisk(to, files);
-  if (atRisk.length > 0) {
+  const atRisk = await filesAtRisk(to, files);
+  const deleted = atRisk.filter((path) => !(canonicalPath(path) in files));
+  if (atRisk.length > 0 && !force) {
     const present = await readHarnessFolder(to).catch(() => undefined);
     if (!present || !kept.includes(hashHarness(present.files))) {
+      const losses = atRisk.map(
+        (path) => `${deleted.includes(path) ? "delete" : "replace"} ${path}`,
+      );
       throw new InputError(
-        `${to}: exporting would replace ${atRisk.slice(0, 5).join(", ")}, of which this run has no copy. Choose another folder, or pass --force.`,
+        `${to}: exporting would ${losses.join(", ")}, of which this run has no copy. Choose another folder, or pass --force.`,
       );
     }
   }
   await writeHarnessFolder(to, files).catch((error: NodeJS.ErrnoException) => {
     throw new InputError(`${to}: cannot write the harness there (${error.code}).`);
   });
-  return { harness, to, files: Object.keys(files) };
+  return { harness, to, files: Object.keys(files), deleted };
 }

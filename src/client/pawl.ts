@@ -219,14 +219,18 @@ export class Pawl {
   /** Stores an ATIF file as an episode. A configuration, if given, supplies the sandbox's settings. */
   async import(
     file: string,
-    options: { task?: string | undefined; config?: ConfigSource | undefined } = {},
+    options: {
+      task?: string | undefined;
+      taskId?: string | undefined;
+      config?: ConfigSource | undefined;
+    } = {},
   ): Promise<Imported> {
     const config = await configFor(options.task ?? file, options.config);
     return (await import("./trajectories.js")).importTrajectory(
       this.session,
       file,
       config,
-      options.task !== undefined,
+      options,
     );
   }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { budgetSchema, roundsSchema } from "../domain/config.js";
+import { type Budget, budgetSchema, roundsSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { USER_PAUSE } from "../domain/run.js";
 import { PAUSE_UPDATE, RESUME_UPDATE, type ResumeRequest } from "../domain/workflow.js";
@@ -39,8 +39,9 @@ export async function resumeRun(
   changes: ResumeRequest,
 ): Promise<RunStatus> {
   const request = parseWith(resumeSchema, changes, "resume");
-  const { pause } = await requireOpen(session, id);
-  const { config, kind } = await session.store.runs.spec(id);
+  const state = await requireOpen(session, id);
+  const { pause } = state;
+  const { config, kind, reservedEpisodes } = await session.store.runs.spec(id);
   const budget = request.budget ?? {};
   requirePrices(config, budget);
   if (pause?.by === "budget" && !request.finish && Object.values(budget).every((limit) => !limit)) {
@@ -49,10 +50,33 @@ export async function resumeRun(
       `Run ${id} is paused because ${pause.reason}. Raise it with --episodes, --tokens, --usd or --hours${orFinish}.`,
     );
   }
+  requireRoom(id, state, budget, request.finish ? reservedEpisodes : 0);
   const service = await wake(session);
   await carryOn(session, service, id, { replaceVariables: true });
   await (await workflowOf(service, id)).update(RESUME_UPDATE, request);
   return queryStatus(session, id);
+}
+
+/** Finishing cannot be undone, so it is refused unless the final test's episodes are covered. */
+function requireRoom(
+  id: string,
+  { spent, budget }: RunState,
+  totals: Budget,
+  testEpisodes: number,
+): void {
+  for (const unit of ["episodes", "tokens", "usd", "hours"] as const) {
+    const used = spent[unit] ?? 0;
+    if ((totals[unit] ?? Infinity) > used) continue;
+    throw new InputError(
+      `--${unit} is the new total, and run ${id} has spent ${+used.toFixed(3)} already.`,
+    );
+  }
+  const needed = spent.episodes + testEpisodes;
+  if (testEpisodes > 0 && (totals.episodes ?? budget.episodes ?? Infinity) < needed) {
+    throw new InputError(
+      `The final test takes ${testEpisodes} episodes. Add --episodes ${needed}.`,
+    );
+  }
 }
 
 export async function cancelRun(session: Session, id: string): Promise<RunStatus> {
@@ -62,5 +86,8 @@ export async function cancelRun(session: Session, id: string): Promise<RunStatus
   // The flag stops spending at once; a cancellation reaches an episode only with a heartbeat.
   await runs.pause(id, "user", "it is being cancelled", { replace: true });
   await (await workflowOf(await wake(session), id)).cancel();
-  return waitForRun(session, id, {});
+  const status = await waitForRun(session, id, {});
+  if (status.state !== "cancelled")
+    session.emit({ kind: "notice", text: `Run ${id} ended before it could be cancelled.` });
+  return status;
 }

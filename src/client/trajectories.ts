@@ -6,6 +6,7 @@ import type { Outcome } from "../domain/comparison.js";
 import { type Config, executorSettingsSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { hashValue } from "../domain/hash.js";
+import { PROVIDERS } from "../domain/model-settings.js";
 import { purposes } from "../domain/purpose.js";
 import type { RunSpec, RunTask } from "../domain/run.js";
 import { stepsOf } from "../domain/trace.js";
@@ -39,7 +40,7 @@ export async function exportTrajectory({ store }: Session, id: string): Promise<
     throw new InputError(`Episode ${id} is not an attempt at a task.`);
   const { systemPrompt } = await loadHarness(await store.content.getHarness(episode.harness));
   return toAtif({
-    id,
+    id: episode.id,
     systemPrompt,
     version: VERSION,
     task: task.id,
@@ -56,12 +57,13 @@ export async function importTrajectory(
   session: Session,
   file: string,
   config: Config,
-  hasTask: boolean,
+  { task: path, taskId }: { task?: string | undefined; taskId?: string | undefined },
 ): Promise<Imported> {
   const { store, home, environment } = session;
-  const { agent, model, journal, unreplayable } = await readAtif(resolve(file));
-  const { sandbox, task } = hasTask
-    ? await admitOne(session, config)
+  const trajectory = await readAtif(resolve(file));
+  const { agent, model, journal, unreplayable } = trajectory;
+  const { sandbox, task } = path
+    ? await admitOne(session, config, taskId ?? trajectory.task, trajectory.instruction)
     : { sandbox: "bubblewrap" as const, task: undefined };
 
   const run = newRunId("import");
@@ -70,7 +72,11 @@ export async function importTrajectory(
     kind: "import",
     config: {
       ...config,
-      executor: executorSettingsSchema.parse({ model: `openai-compatible/${model ?? agent}` }),
+      executor: executorSettingsSchema.parse({
+        model: PROVIDERS.some((name) => model?.startsWith(`${name}/`))
+          ? model
+          : `openai-compatible/${model ?? agent}`,
+      }),
       optimizer: undefined,
       note: `Imported from ${basename(file)}, a trajectory of ${agent}.`,
     },
@@ -121,10 +127,24 @@ export async function importTrajectory(
 async function admitOne(
   session: Session,
   config: Config,
+  id: string | undefined,
+  instruction: string,
 ): Promise<{ sandbox: SandboxKind; task: RunTask }> {
-  const loaded = await loadSuite(config);
-  if (loaded.tasks.length > 1)
-    throw new InputError(`${config.tasks}: it holds ${loaded.tasks.length} tasks. Name one.`);
+  const suite = await loadSuite(config);
+  const several = suite.tasks.length > 1;
+  const loaded = { ...suite, tasks: suite.tasks.filter(({ task }) => !several || task.id === id) };
+  const own = loaded.tasks[0]?.task;
+  if (several && !own) {
+    throw new InputError(
+      `${config.tasks}: it holds ${suite.tasks.length} tasks${id ? `, but no "${id}"` : ""}. Name one with --task-id.`,
+    );
+  }
+  if (own && !instruction.includes(own.instruction.trim())) {
+    session.emit({
+      kind: "notice",
+      text: `The trajectory's instruction is not that of ${own.id}. Is this its task?`,
+    });
+  }
   const sandbox = await resolveSandboxKind(config.sandbox, session.environment);
   const lenient = { ...config, admission: "lenient" as const };
   const { tasks, rejected } = await admitSuite(session, loaded, lenient, {

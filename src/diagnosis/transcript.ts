@@ -17,7 +17,7 @@ export function renderJournal(entries: readonly Entry[], feedback: Feedback = "f
     if (entry.kind === "restart") {
       blocks.push(`The episode restarted: ${entry.reason}.`);
     } else if (entry.kind === "code") {
-      running = `${entry.name} in ${entry.file}`;
+      running = entry.name === "run" ? entry.file : `${entry.name} in ${entry.file}`;
     } else if (entry.kind === "return") {
       if (entry.failure) blocks.push(`${running} failed: ${entry.failure.message}`);
       else if (entry.value !== undefined)

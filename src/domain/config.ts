@@ -2,7 +2,10 @@ import { z } from "zod";
 import { modelSettingsSchema } from "./model-settings.js";
 import { sandboxSettingsSchema } from "./sandbox-settings.js";
 
-const pathSchema = z.string().min(1);
+const pathSchema = z
+  .string()
+  .min(1)
+  .refine((path) => !path.includes("\\"), "write paths with forward slashes");
 const shareSchema = z.number().positive();
 
 export const HOST_NAMES = ["meta-harness", "ahe", "self-harness", "harnessx", "a-evolve"] as const;

@@ -151,6 +151,7 @@ export const harnessReportSchema = z.object({
   checkedAfterLastEdit: z.number(),
   episodes: z.number(),
   episodesWithHarnessErrors: z.number(),
+  firstError: z.object({ episode: z.string(), message: z.string() }).optional(),
 });
 export type HarnessReport = z.infer<typeof harnessReportSchema>;
 

@@ -44,6 +44,7 @@ export function editsFiles({ commands }: Step): boolean {
 }
 
 const NOT_FOUND = 127;
+const NO_TESTS = /^Ran 0 tests|no tests ran in|No module named pytest|^No tests found/m;
 
 /** A test runner, a build or a script, at the start of a command. */
 const CHECK =
@@ -64,12 +65,11 @@ export function withoutHeredocs(command: string): string {
     .join("\n");
 }
 
-function isCheck({ command, exitCode, changedDisk }: Command): boolean {
+function isCheck({ command, output, exitCode, changedDisk }: Command): boolean {
+  if (exitCode === NOT_FOUND || NO_TESTS.test(output)) return false;
   const text = withoutHeredocs(command).slice(0, 10_000);
   // An inline program that writes is how agents edit; one that does not is how they try things.
-  return (
-    exitCode !== NOT_FOUND && (CHECK.test(text) || (!changedDisk && INLINE_PROGRAM.test(text)))
-  );
+  return CHECK.test(text) || (!changedDisk && INLINE_PROGRAM.test(text));
 }
 
 /** Whether tests, a build or the code itself ran after the last edit. False if there was none. */

@@ -132,6 +132,8 @@ function parseFrontMatter(header: string, file: string): unknown {
     // The leading line keeps the parser's line numbers equal to the file's.
     return parseYaml(`\n${header}`, { logLevel: "error" });
   } catch (error) {
-    throw new InputError(`${file}: ${messageOf(error).split("\n")[0]}`);
+    throw new InputError(
+      `${file}: ${messageOf(error).split("\n")[0]} if a value holds a colon or begins with a bracket, put it in quotes.`,
+    );
   }
 }

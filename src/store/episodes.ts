@@ -90,6 +90,18 @@ export class EpisodeStore {
     return row && toEpisode(row);
   }
 
+  /** Nothing, unless exactly one episode's id begins so. */
+  async findByPrefix(prefix: string): Promise<Episode | undefined> {
+    const [row, another] = await this.db
+      .selectFrom("episodes")
+      .selectAll()
+      .where("id", ">=", prefix)
+      .where("id", "<", `${prefix}g`)
+      .limit(2)
+      .execute();
+    return row && !another && prefix !== "" ? toEpisode(row) : undefined;
+  }
+
   /** Ordered by purpose, task and repeat, whatever order they ran in. */
   async list(run: string, purpose?: Purpose, task?: number): Promise<Episode[]> {
     const rows = await this.db

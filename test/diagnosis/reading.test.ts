@@ -77,6 +77,7 @@ it.each([
   [[EDIT, ["python t.py", failing("", 127)]], false],
   [["cat > run.md <<'EOF'\npytest\nEOF"], false],
   [["pytest"], false],
+  [[EDIT, ["python3 -m unittest", { output: "\nRan 0 tests in 0.000s" }]], false],
 ])("a check after the last edit in %j: %s", (steps, checked) => {
   expect(checkedAfterLastEdit(stepsOf(journalOf(...steps)))).toBe(checked);
 });

@@ -131,6 +131,11 @@ it("pauses at a budget with the final test set aside, and goes on when it is rai
   const paused = await project.cli(["run", "--id", "budgeted", "--json"]);
   expect(paused).toMatchObject({ code: 3, json: { state: "paused", spent: { episodes: 8 } } });
   expect(await project.cli(["resume", "budgeted"])).toMatchObject({ code: 2 });
+  await expect(pawl.resume("budgeted", { budget: { episodes: 5 } })).rejects.toThrow(
+    "the new total",
+  );
+  const starved = { budget: { episodes: 10 }, finish: true };
+  await expect(pawl.resume("budgeted", starved)).rejects.toThrow("Add --episodes 20");
 
   await project.cli(["resume", "budgeted", "--episodes", "1000", "--rounds", "2"]);
   const done = await project.cli(["wait", "budgeted", "--json"]);

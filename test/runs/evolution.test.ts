@@ -90,6 +90,12 @@ describe("an evolution", () => {
     project.write("exported", { "notes.md": "my own notes" });
     await expect(project.pawl.export("plain", to)).rejects.toThrow("would replace notes.md");
     expect(readFileSync(join(to, "notes.md"), "utf8")).toBe("my own notes");
+    await expect(project.pawl.export("plain", to, { round: 0 })).rejects.toThrow(
+      "would delete notes.md",
+    );
+    expect((await project.pawl.export("plain", to, { round: 0, force: true })).deleted).toEqual([
+      "notes.md",
+    ]);
   });
 
   it("still answers with the service down", async () => {
