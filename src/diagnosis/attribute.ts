@@ -75,10 +75,14 @@ export class Investigation {
   }
 
   private async findSuspect(kept: readonly number[]): Promise<Attribution["suspect"]> {
-    const deletions = await this.tryAll(kept.slice(-MAX_DELETIONS).map((step) => ({ step })));
-    let cures = await this.curesAmong(deletions);
+    const deletions = this.harmlessDeletions(kept);
+    let cures = await this.curesAmong(await this.tryAll(deletions.map(({ step }) => ({ step }))));
     if (cures.length === 0) cures = await this.curesByReplacement();
-    if (cures.length === 0) cures = await this.curesOutside(kept);
+    if (cures.length === 0)
+      cures = await this.curesBeyond(
+        deletions.map(({ step }) => step),
+        kept,
+      );
 
     // A step that a passing episode also took, in the same words, is not what went wrong.
     const [step, ...alternatives] = this.unusual([...new Set(cures.map((cure) => cure.step))]);
@@ -88,12 +92,27 @@ export class Investigation {
       : this.likeliest(deletions);
   }
 
+  /**
+   * Deleting a right step breaks more tests, and deleting a wrong one does not. Minimization has
+   * tried each deletion already, so this costs no replay.
+   */
+  private harmlessDeletions(kept: readonly number[]): Trial[] {
+    const failing = new Set(this.subject.recorded.failedTests);
+    const trials = kept.flatMap((step, index) => {
+      const result = this.oracle.known(kept.toSpliced(index, 1));
+      return result ? [{ step, result }] : [];
+    });
+    return trials.filter(({ result }) => result.failedTests.every((name) => failing.has(name)));
+  }
+
   /** A step that undoes or misdirects other work looks like an omission, so no minimal set has it. */
-  private async curesOutside(kept: readonly number[]): Promise<Trial[]> {
+  private async curesBeyond(tried: readonly number[], kept: readonly number[]): Promise<Trial[]> {
     const others = this.stepsAt(this.unusual(this.base)).filter(
-      ({ number }) => !kept.includes(number),
+      ({ number }) => !tried.includes(number),
     );
+    // A kept edit whose deletion breaks more tests is doing its job.
     const ordered = others
+      .filter((step) => !(kept.includes(step.number) && editsFiles(step)))
       .toSorted((a, b) => Number(editsFiles(a)) - Number(editsFiles(b)) || b.number - a.number)
       .slice(0, MAX_DELETIONS);
     for (let at = 0; at < ordered.length; at += DELETIONS_AT_ONCE) {
@@ -126,20 +145,13 @@ export class Investigation {
     return cures;
   }
 
-  /**
-   * Deleting a right step breaks more tests, and deleting a wrong one does not. Of several such
-   * steps, the first to edit a file is where the fault came in; later ones only carried it along.
-   */
+  /** The first of them to edit a file is where the fault came in; later ones only carried it along. */
   private likeliest(deletions: readonly Trial[]): Attribution["suspect"] {
     const unusual = this.unusual(deletions.map(({ step }) => step));
     const edits = ({ step }: Trial): number => Number(this.stepsAt([step]).some(editsFiles));
     const failures = ({ result }: Trial): number => result.failedTests.length;
     const [first] = deletions
-      .filter(
-        (trial) =>
-          unusual.includes(trial.step) &&
-          failures(trial) <= this.subject.recorded.failedTests.length,
-      )
+      .filter((trial) => unusual.includes(trial.step))
       .toSorted((a, b) => failures(a) - failures(b) || edits(b) - edits(a) || a.step - b.step);
     return first && this.describe(first, false, []);
   }

@@ -51,8 +51,12 @@ export class Oracle {
     return this.isRecorded(await this.resultOf(steps));
   }
 
+  known(steps: readonly number[]): Signature | undefined {
+    return this.seen.get(steps.join());
+  }
+
   async resultOf(steps: readonly number[]): Promise<Signature> {
-    return this.seen.get(steps.join()) ?? this.replayAgain(steps);
+    return this.known(steps) ?? this.replayAgain(steps);
   }
 
   async replayAgain(steps: readonly number[]): Promise<Signature> {

@@ -45,7 +45,7 @@ export type OpenOptions = {
   uploads?: Record<string, FileTree>;
   /**
    * What to keep track of, which takes a listing of the files each time. With `workdir`, every
-   * command is taken to have changed the disk; with `nothing`, every file is taken as touched too.
+   * command is taken to have changed the disk and the shell; with `nothing`, every file is taken as touched too.
    */
   watch?: "commands" | "workdir" | "nothing";
   /** Aborting closes the sandbox. */

@@ -114,13 +114,19 @@ class SupervisedSandbox implements Sandbox {
 
   private async startSupervisor(): Promise<Parts> {
     const { channel, enclosure, workdir } = this;
-    channel.write(supervisorScript(channel.token, this.furnishing.processes, enclosure.setup));
+    const watchesCommands = (this.furnishing.options.watch ?? "commands") === "commands";
+    channel.write(
+      supervisorScript(channel.token, {
+        processLimit: this.furnishing.processes,
+        setup: enclosure.setup,
+        watchesCommands,
+      }),
+    );
     const [uid, gid, kernel = ""] = (await channel.receive(["ready"])).words;
     const variables = { ...STANDARD_VARIABLES, ...this.furnishing.options.variables };
-    const listsFiles = (this.furnishing.options.watch ?? "commands") === "commands";
     return {
       kernel,
-      shell: new PersistentShell(channel, { workdir, variables, kernel, listsFiles }),
+      shell: new PersistentShell(channel, { workdir, variables, kernel, watchesCommands }),
       transfer: new Transfer(channel, enclosure.outside),
       owner: { uid: Number(uid), gid: Number(gid) },
     };

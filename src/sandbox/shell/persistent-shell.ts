@@ -40,7 +40,7 @@ export type ShellOptions = {
   workdir: string;
   variables: Record<string, string>;
   kernel: string;
-  listsFiles: boolean;
+  watchesCommands: boolean;
 };
 
 /** Before Linux 6.13, two writes within one tick of the clock leave the same timestamp. */
@@ -76,7 +76,11 @@ export class PersistentShell {
       truncated: step.output.truncated,
       // An empty listing means that none was asked for, or that `find` is not GNU's, so nothing is known.
       changedDisk: after.files === "" || after.files !== before.files,
-      changedShell: changedState || after.crowded || after.background !== before.background,
+      changedShell:
+        !this.options.watchesCommands ||
+        changedState ||
+        after.crowded ||
+        after.background !== before.background,
     };
   }
 
@@ -90,7 +94,7 @@ export class PersistentShell {
     if (step) return step;
     const started = await this.step("start", this.prelude(), START_SECONDS);
     this.state = started?.state;
-    const retried = this.state && (await this.step("run", command, timeoutSeconds));
+    const retried = this.state !== undefined && (await this.step("run", command, timeoutSeconds));
     if (retried) return retried;
     const output = new BoundedOutput();
     output.add(Buffer.from("[no shell can start: bash or cat is missing or damaged]\n"));
@@ -161,7 +165,7 @@ export class PersistentShell {
   }
 
   private async survey(): Promise<Survey> {
-    this.channel.send("survey", this.options.listsFiles ? this.options.workdir : "");
+    this.channel.send("survey", this.options.watchesCommands ? this.options.workdir : "");
     await this.channel.receive(["listing"]);
     const listing = createHash("sha1");
     let listed = false;

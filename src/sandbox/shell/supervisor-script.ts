@@ -10,25 +10,27 @@ export function quote(text: string): string {
  */
 export const BOOTSTRAP = ["bash", "-c", 'read -rd ""; read -rd "" script; eval "$script"'];
 
+const DUMP_STATE = `builtin declare -p; builtin declare -f; builtin alias; builtin trap; builtin umask; builtin ulimit -a; builtin printf '%s\\n' "$@";`;
+
 /**
  * The persistent shell. It opens the supervisor's pipes anew for each step, so no redirection cuts
  * it off, and it reads the token only after the command, so no command can print it. It is all one
  * line, so bash's messages count lines from the start of the command.
  */
-const SHELL_LOOP = [
-  "builtin unset BASH_EXECUTION_STRING __pawl_loop;",
-  "while IFS= TMOUT= builtin read -r __pawl </proc/1/fd/4 &&",
-  'LC_ALL=C TMOUT= builtin read -r -N "$__pawl" __pawl </proc/1/fd/4; do',
-  // The inner loop absorbs a stray `break` or `continue`.
-  'for _ in 1; do builtin eval -- "$__pawl" </dev/null >/proc/1/fd/5 2>&1; done;',
-  "__pawl_status=$?;",
-  "IFS= TMOUT= builtin read -r __pawl </proc/1/fd/4;",
-  `builtin printf '\\0%sstatus %s %s\\0' "$__pawl" "$__pawl_status" "\${PWD-}" >/proc/1/fd/5;`,
-  "{ builtin declare -p; builtin declare -f; builtin alias; builtin trap; builtin umask;",
-  `builtin ulimit -a; builtin printf '%s\\n' "$@"; builtin printf '\\0%sstate\\0' "$__pawl";`,
-  "} >/proc/1/fd/5 || builtin :;",
-  "done",
-].join(" ");
+const shellLoop = (dumpsState: boolean): string =>
+  [
+    "builtin unset BASH_EXECUTION_STRING __pawl_loop;",
+    "while IFS= TMOUT= builtin read -r __pawl </proc/1/fd/4 &&",
+    'LC_ALL=C TMOUT= builtin read -r -N "$__pawl" __pawl </proc/1/fd/4; do',
+    // The inner loop absorbs a stray `break` or `continue`.
+    'for _ in 1; do builtin eval -- "$__pawl" </dev/null >/proc/1/fd/5 2>&1; done;',
+    "__pawl_status=$?;",
+    "IFS= TMOUT= builtin read -r __pawl </proc/1/fd/4;",
+    `builtin printf '\\0%sstatus %s %s\\0' "$__pawl" "$__pawl_status" "\${PWD-}" >/proc/1/fd/5;`,
+    `{ ${dumpsState ? DUMP_STATE : ""} builtin printf '\\0%sstate\\0' "$__pawl";`,
+    "} >/proc/1/fd/5 || builtin :;",
+    "done",
+  ].join(" ");
 
 /**
  * Process 1, which nothing inside can signal. It keeps no files, so a full or emptied disk does not
@@ -209,7 +211,14 @@ done
   .replace(/^ *#.*\n/gm, "")
   .replace(/^ +/gm, "");
 
-export function supervisorScript(token: string, processLimit: number, setup: string): string {
-  const settings = `token=${token} process_limit=${processLimit} shell_loop=${quote(SHELL_LOOP)}`;
+export function supervisorScript(
+  token: string,
+  {
+    processLimit,
+    setup,
+    watchesCommands,
+  }: { processLimit: number; setup: string; watchesCommands: boolean },
+): string {
+  const settings = `token=${token} process_limit=${processLimit} shell_loop=${quote(shellLoop(watchesCommands))}`;
   return `\0${settings}\n${setup}\n${SUPERVISOR}\0`;
 }
