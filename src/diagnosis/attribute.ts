@@ -102,7 +102,9 @@ export class Investigation {
       const result = this.oracle.known(kept.toSpliced(index, 1));
       return result ? [{ step, result }] : [];
     });
-    return trials.filter(({ result }) => result.failedTests.every((name) => failing.has(name)));
+    return trials.filter(
+      ({ result }) => failing.size === 0 || result.failedTests.every((name) => failing.has(name)),
+    );
   }
 
   /** A step that undoes or misdirects other work looks like an omission, so no minimal set has it. */
