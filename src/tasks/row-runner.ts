@@ -37,13 +37,22 @@ def prompt_names():
         return {}
 
 
+def remembering(function, results):
+    def call(*args, **kwargs):
+        results[:] = [function(*args, **kwargs)]
+        return results[0]
+
+    return call if type(function) is type(call) else function
+
+
 def run_check(entry_point):
     sys.path = sys.path[1:] + ["/app"]  # Last, so that it cannot shadow a standard module.
     solution = sys.modules["solution"] = type(sys)("solution")
     solution.__file__ = "/app/solution.py"
     given = prompt_names()
     run_file(solution.__file__, vars(solution))
-    candidate = getattr(solution, entry_point)
+    results = []
+    candidate = remembering(getattr(solution, entry_point), results)
 
     # The tests see the solution's names, but not in place of builtins or the prompt's helpers.
     visible = {name: value for name, value in vars(solution).items() if name not in vars(builtins)}
@@ -53,7 +62,12 @@ def run_check(entry_point):
     check = names.pop("check")
     if "check" in visible:  # Inside the tests, that name means the solution's function.
         names["check"] = visible["check"]
-    check(candidate)
+    try:
+        check(candidate)
+    except AssertionError as error:
+        if results and not error.args:  # Without this, every wrong answer fails in the same words.
+            error.args = ("the last call returned " + repr(results[0])[:200],)
+        raise
 
 
 def report_check(report, proof):

@@ -32,6 +32,11 @@ if os.fork() == 0:
 `;
 
 describe("a row's tests", () => {
+  test("say what a wrong answer was", async () => {
+    const { output } = await gradeRow(ROOT, [textFile("solution.py", WRONG)]);
+    expect(output).toContain("AssertionError: the last call returned 9\n");
+  });
+
   test("pass the reference solution, and fail the bare prompt after a traceback", async () => {
     expect(await gradeRow(ROOT, "reference")).toMatchObject(PASSED);
     expect(await gradeRow(ROOT, [])).toMatchObject({
