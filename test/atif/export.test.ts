@@ -75,6 +75,7 @@ it("imports what it exported", async () => {
         agent: "pawl",
         model: "small",
         instruction: "Fix it.",
+        task: "leap-year",
         unreplayable: [],
       });
     }),
