@@ -7,7 +7,7 @@ import { z } from "zod";
 import type { ConfigInput } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { packagePath } from "../system/paths.js";
-import type { Session } from "./session.js";
+import type { ClientContext } from "./context.js";
 
 const DEMO_ROUNDS = 2;
 const IDLE_EXIT_SECONDS = 3600;
@@ -54,7 +54,7 @@ async function serveExampleModels(port = 0): Promise<ExampleServer | undefined> 
 
 /** Brings back the models of a demo that is under way, unless they are still there. */
 export async function reviveExampleModels(
-  { store }: Session,
+  { store }: ClientContext,
   id: string,
 ): Promise<ExampleServer | undefined> {
   const { note, executor } = (await store.runs.spec(id)).config;
@@ -63,7 +63,7 @@ export async function reviveExampleModels(
 }
 
 export async function prepareDemo(
-  { home }: Session,
+  { home }: ClientContext,
   id: string,
   options: DemoOptions,
 ): Promise<{ config: ConfigInput; server: ExampleServer | undefined }> {

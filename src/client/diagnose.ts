@@ -19,8 +19,8 @@ import { createSandboxProvider } from "../sandbox/providers.js";
 import { TrainingView } from "../store/training-view.js";
 import { pickVariables } from "../system/environment.js";
 import { parseWith } from "../system/validate.js";
+import type { ClientContext } from "./context.js";
 import { requireEpisode } from "./episodes.js";
-import type { Session } from "./session.js";
 
 const REPLAY_REPEATS = 2;
 
@@ -30,7 +30,7 @@ export type RunAudit = Audit & { edits: string[]; report: string };
 
 /** The sandboxes of a run, as this process can open them. */
 export async function benchOptionsFor(
-  { home, store, environment }: Session,
+  { home, store, environment }: ClientContext,
   run: string,
 ): Promise<BenchOptions> {
   const { sandbox: kind, config, hidden, docker } = await store.runs.spec(run);
@@ -45,14 +45,14 @@ export async function benchOptionsFor(
   return { provider, settings, allowedVariables: pickVariables(settings.allowEnv, environment) };
 }
 
-async function subjectFor(session: Session, id: string): Promise<Subject> {
-  const { store } = session;
+async function subjectFor(context: ClientContext, id: string): Promise<Subject> {
+  const { store } = context;
   const episode = await requireEpisode(store, id);
   const task = (await store.runs.tasks(episode.run))[episode.task];
-  const options = await benchOptionsFor(session, episode.run);
+  const options = await benchOptionsFor(context, episode.run);
   let replays = 0;
   const beforeReplay = async (): Promise<void> =>
-    session.emit({ kind: "replay", replays: ++replays });
+    context.emit({ kind: "replay", replays: ++replays });
   return openSubject(store, episode, episode.role === "executor" ? task : undefined, {
     ...options,
     beforeReplay,
@@ -60,7 +60,7 @@ async function subjectFor(session: Session, id: string): Promise<Subject> {
 }
 
 export async function replay(
-  session: Session,
+  context: ClientContext,
   id: string,
   {
     repeats = REPLAY_REPEATS,
@@ -69,32 +69,32 @@ export async function replay(
 ): Promise<ReplayReport> {
   const change = perturbation && parseWith(perturbationSchema, perturbation, "perturb");
   return replayEpisode(
-    await subjectFor(session, id),
+    await subjectFor(context, id),
     parseWith(repeatsSchema, repeats, "repeats"),
     change,
   );
 }
 
 export async function investigate(
-  session: Session,
+  context: ClientContext,
   id: string,
   depth: "minimize" | "attribute",
 ): Promise<Diagnosed> {
-  const passing = await findPassing(session.store, await requireEpisode(session.store, id));
-  const found = await new Investigation(await subjectFor(session, id), { passing })[depth]();
+  const passing = await findPassing(context.store, await requireEpisode(context.store, id));
+  const found = await new Investigation(await subjectFor(context, id), { passing })[depth]();
   return { ...found, report: describeAttribution(found, "full").join("\n") };
 }
 
 /** An evolution's audit is of its training sweeps. Any other run is surveyed whole, as one sweep. */
-export async function auditRun(session: Session, id: string): Promise<RunAudit> {
-  const { store } = session;
+export async function auditRun(context: ClientContext, id: string): Promise<RunAudit> {
+  const { store } = context;
   const { kind } = await store.runs.spec(id);
   const rounds = await store.runs.rounds(id);
   let audit: Audit;
   if (kind === "evolution") {
     audit = await auditTraining(new TrainingView(store, id, await store.runs.tasks(id)), rounds);
   } else {
-    const survey = await surveyRun(session, id);
+    const survey = await surveyRun(context, id);
     audit = { modes: traceModes([{ round: 1, survey }]), predictions: [], latest: survey };
   }
   const edits = rounds.flatMap((round) => editLine(round) ?? []);
@@ -116,7 +116,7 @@ export async function auditRun(session: Session, id: string): Promise<RunAudit> 
   };
 }
 
-async function surveyRun({ store }: Session, id: string): Promise<Survey> {
+async function surveyRun({ store }: ClientContext, id: string): Promise<Survey> {
   const tasks = await store.runs.tasks(id);
   const episodes = (await store.episodes.list(id)).map((episode) => ({
     ...episode,

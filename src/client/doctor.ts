@@ -6,9 +6,9 @@ import { checkContext, checkToolCall } from "../models/checks.js";
 import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
 import { findService } from "../service/control.js";
 import { locateTemporal } from "../service/temporal-binary.js";
+import type { ClientContext } from "./context.js";
 import { openHarness } from "./harnesses.js";
 import { checkModel, connectModel } from "./preflight.js";
-import type { Session } from "./session.js";
 import { loadSuite } from "./suite.js";
 
 const DEFAULT_CONTEXT_TOKENS = 8000;
@@ -31,7 +31,7 @@ const EMPTY_TASK: Task = {
 
 /** Tries each part of the set-up for real. Without a configuration, it tries the machine alone. */
 export async function doctor(
-  session: Session,
+  context: ClientContext,
   readConfig: (() => Promise<Config>) | undefined,
   contextTokens = DEFAULT_CONTEXT_TOKENS,
 ): Promise<Diagnosis> {
@@ -52,7 +52,7 @@ export async function doctor(
   let config: Config | undefined;
   await check(
     "home",
-    async () => `${session.home} (${(await session.store.runs.list()).length} runs)`,
+    async () => `${context.home} (${(await context.store.runs.list()).length} runs)`,
   );
   await check("temporal", async () => {
     const found = await locateTemporal();
@@ -61,19 +61,19 @@ export async function doctor(
       : "it will be fetched when first needed";
   });
   await check("service", async () =>
-    (await findService(session.home)) ? "up" : "down; it starts when a command needs it",
+    (await findService(context.home)) ? "up" : "down; it starts when a command needs it",
   );
   await check("configuration", async () => {
     config = await readConfig?.();
     return config ? "valid" : "no pawl.yaml here; `pawl init` writes one";
   });
-  await check("sandbox", () => trySandbox(session, config));
-  if (config) await checkProject(session, config, contextTokens, check);
+  await check("sandbox", () => trySandbox(context, config));
+  if (config) await checkProject(context, config, contextTokens, check);
   return { ok: checks.every(({ ok }) => ok), checks };
 }
 
 async function checkProject(
-  session: Session,
+  context: ClientContext,
   config: Config,
   contextTokens: number,
   check: (name: string, test: () => Promise<string | Omit<Check, "name">>) => Promise<boolean>,
@@ -84,24 +84,24 @@ async function checkProject(
     return { ok: tasks.length > 0, detail };
   });
   await check("harness", async () =>
-    Object.keys(await openHarness(session, config.harness)).join(", "),
+    Object.keys(await openHarness(context, config.harness)).join(", "),
   );
   for (const role of ["executor", "optimizer"] as const) {
     const settings = config[role];
     if (!settings) continue;
     const answers = await check(role, async () => {
-      await checkModel(session, role, settings);
+      await checkModel(context, role, settings);
       return `${settings.model} answers`;
     });
     if (!answers) continue;
-    const model = await connectModel(session, role, settings);
+    const model = await connectModel(context, role, settings);
     await check(`${role} tool call`, () => checkToolCall(model));
     await check(`${role} context`, () => checkContext(model, contextTokens));
   }
 }
 
 async function trySandbox(
-  { home, environment }: Session,
+  { home, environment }: ClientContext,
   config: Config | undefined,
 ): Promise<Omit<Check, "name">> {
   const settings = config?.sandbox ?? sandboxSettingsSchema.parse({});

@@ -6,7 +6,7 @@ import type { EpisodeSummary } from "../domain/run.js";
 import type { Episode } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
 import { summarizeEpisodes } from "../store/summaries.js";
-import type { Session } from "./session.js";
+import type { ClientContext } from "./context.js";
 
 export type EpisodeList = {
   episodes: EpisodeSummary[];
@@ -29,7 +29,7 @@ export type EpisodeDetail = {
   transcript: string;
 };
 
-export async function listEpisodes({ store }: Session, run: string): Promise<EpisodeList> {
+export async function listEpisodes({ store }: ClientContext, run: string): Promise<EpisodeList> {
   await store.runs.state(run);
   const all = await store.episodes.list(run);
   return {
@@ -49,7 +49,7 @@ export async function requireEpisode(store: Store, id: string): Promise<Episode>
   throw new InputError(`There is no episode "${id}". \`pawl episodes RUN\` lists them.`);
 }
 
-export async function readEpisode({ store }: Session, id: string): Promise<EpisodeDetail> {
+export async function readEpisode({ store }: ClientContext, id: string): Promise<EpisodeDetail> {
   const episode = await requireEpisode(store, id);
   const { run, purpose, harness, work, grade } = episode;
   const task = (await store.runs.tasks(run))[episode.task]?.id;

@@ -13,7 +13,7 @@ import {
 import { canonicalPath, LAYOUT } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
 import { hashHarness } from "../store/content.js";
-import type { Session } from "./session.js";
+import type { ClientContext } from "./context.js";
 
 export type ExportOptions = {
   /** The harness kept in this round, instead of the best so far. */
@@ -27,31 +27,31 @@ export type Exported = { harness: string; to: string; files: string[]; deleted: 
 
 /** Reads and checks a folder's harness, or gives the built-in one. */
 export async function openHarness(
-  session: Session,
+  context: ClientContext,
   folder: string | undefined,
 ): Promise<HarnessFiles> {
   if (folder === undefined) return DEFAULT_HARNESS;
-  return checked(session, folder, await readHarnessFolder(resolve(folder)));
+  return checked(context, folder, await readHarnessFolder(resolve(folder)));
 }
 
 /** A name that is no folder is taken as a git ref, at which `trackedFolder` is read. */
 export async function openHarnessOrRef(
-  session: Session,
+  context: ClientContext,
   name: string,
   trackedFolder: string,
 ): Promise<HarnessFiles> {
-  if (await isDirectory(name)) return openHarness(session, name);
-  return checked(session, name, await readHarnessAtRef(name, trackedFolder));
+  if (await isDirectory(name)) return openHarness(context, name);
+  return checked(context, name, await readHarnessAtRef(name, trackedFolder));
 }
 
 async function checked(
-  session: Session,
+  context: ClientContext,
   where: string,
   source: HarnessSource,
 ): Promise<HarnessFiles> {
   if (source.ignored.length > 0) {
     const text = `${where}: ${source.ignored.slice(0, 10).join(", ")} will not reach the model. A harness is ${LAYOUT}.`;
-    session.emit({ kind: "notice", text });
+    context.emit({ kind: "notice", text });
   }
   await loadHarness(source.files).catch((error: unknown) => {
     throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
@@ -60,7 +60,7 @@ async function checked(
 }
 
 export async function exportHarness(
-  { store }: Session,
+  { store }: ClientContext,
   id: string,
   folder: string,
   { round, force }: ExportOptions,

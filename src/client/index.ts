@@ -9,6 +9,7 @@ export type { EpisodeSummary, HarnessReport, Round, Spend } from "../domain/run.
 export { editLine } from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
+export type { Estimate, PawlEvent } from "./context.js";
 export type { DemoOptions } from "./demo.js";
 export type { Diagnosed, RunAudit } from "./diagnose.js";
 export type { Diagnosis } from "./doctor.js";
@@ -24,7 +25,6 @@ export {
   type StartedRun,
   type StartOptions,
 } from "./pawl.js";
-export type { Estimate, PawlEvent } from "./session.js";
 export type { RunStatus, WaitOptions } from "./status.js";
 export type { TaskCheck } from "./suite.js";
 export type { Imported } from "./trajectories.js";

@@ -8,6 +8,7 @@ import { runServiceInForeground, type Service, stopService } from "../service/co
 import { openStore, type Store } from "../store/store.js";
 import { defaultHome } from "../system/paths.js";
 import { parseWith } from "../system/validate.js";
+import type { ClientContext, PawlEvent } from "./context.js";
 import type { DemoOptions } from "./demo.js";
 import type { Diagnosed, RunAudit } from "./diagnose.js";
 import type { Diagnosis } from "./doctor.js";
@@ -15,7 +16,6 @@ import { type EpisodeDetail, type EpisodeList, listEpisodes, readEpisode } from 
 import type { Exported, ExportOptions } from "./harnesses.js";
 import type { InitOptions } from "./init.js";
 import { carryAllOn, wake } from "./service.js";
-import type { PawlEvent, Session } from "./session.js";
 import {
   hasEnded,
   listRuns,
@@ -36,7 +36,7 @@ export type PawlOptions = {
   /** Defaults to `PAWL_HOME`, or else `~/.pawl`. */
   home?: string | undefined;
   /** Where keys are read from. Defaults to this process's environment. */
-  environment?: Session["environment"] | undefined;
+  environment?: ClientContext["environment"] | undefined;
   onEvent?: ((event: PawlEvent) => void) | undefined;
 };
 
@@ -55,7 +55,7 @@ export type ServiceInfo = Pick<Service, "temporal" | "pids"> & { home: string };
  * are loaded by those methods, which keeps `status` and `list` quick.
  */
 export class Pawl {
-  private readonly session: Session;
+  private readonly context: ClientContext;
   private store: Store | undefined;
 
   constructor({ home, environment = process.env, onEvent = (): void => {} }: PawlOptions = {}) {
@@ -64,7 +64,7 @@ export class Pawl {
       this.store ??= openStore(path);
       return this.store;
     };
-    this.session = {
+    this.context = {
       home: path,
       environment,
       emit: onEvent,
@@ -79,10 +79,10 @@ export class Pawl {
     const config = await readConfig(source);
     const { openHarness } = await import("./harnesses.js");
     const { startRun } = await import("./start.js");
-    const harness = await openHarness(this.session, config.harness);
+    const harness = await openHarness(this.context, config.harness);
     const request = { id, config, repeats: config.testRepeats };
     return this.started(
-      await startRun(this.session, { ...request, kind: "evolution", harnesses: [harness] }),
+      await startRun(this.context, { ...request, kind: "evolution", harnesses: [harness] }),
     );
   }
 
@@ -94,10 +94,10 @@ export class Pawl {
     const config = await readConfig(source);
     const { openHarness } = await import("./harnesses.js");
     const { startRun } = await import("./start.js");
-    const files = await openHarness(this.session, harness ?? config.harness);
+    const files = await openHarness(this.context, harness ?? config.harness);
     const request = { id, config, repeats: parseWith(repeatsSchema, repeats, "repeats") };
     return this.started(
-      await startRun(this.session, { ...request, kind: "eval", harnesses: [files] }),
+      await startRun(this.context, { ...request, kind: "eval", harnesses: [files] }),
     );
   }
 
@@ -112,11 +112,11 @@ export class Pawl {
     const { openHarnessOrRef } = await import("./harnesses.js");
     const { startRun } = await import("./start.js");
     const tracked = config.harness ?? resolve(typeof source === "string" ? dirname(source) : ".");
-    const before = await openHarnessOrRef(this.session, baseline, tracked);
-    const after = await openHarnessOrRef(this.session, candidate, tracked);
+    const before = await openHarnessOrRef(this.context, baseline, tracked);
+    const after = await openHarnessOrRef(this.context, candidate, tracked);
     const request = { id, config, repeats: parseWith(repeatsSchema, repeats, "repeats") };
     return this.started(
-      await startRun(this.session, { ...request, kind: "compare", harnesses: [before, after] }),
+      await startRun(this.context, { ...request, kind: "compare", harnesses: [before, after] }),
     );
   }
 
@@ -125,9 +125,9 @@ export class Pawl {
     const { prepareDemo, reviveExampleModels } = await import("./demo.js");
     const { newRunId } = await import("./start.js");
     const id = parseWith(runIdSchema, options.id ?? newRunId("demo"), "id");
-    const { config, server } = (await this.session.store.runs.has(id))
-      ? { config: undefined, server: await reviveExampleModels(this.session, id) }
-      : await prepareDemo(this.session, id, options);
+    const { config, server } = (await this.context.store.runs.has(id))
+      ? { config: undefined, server: await reviveExampleModels(this.context, id) }
+      : await prepareDemo(this.context, id, options);
     try {
       await (config ? this.run(config, { id }) : this.up({ persistent: false }));
     } catch (error) {
@@ -143,41 +143,41 @@ export class Pawl {
   }
 
   status(id: string): Promise<RunStatus> {
-    return queryStatus(this.session, id);
+    return queryStatus(this.context, id);
   }
 
   /** Resolves when the run ends, or pauses at a budget or for want of a working key. */
   wait(id: string, options: WaitOptions = {}): Promise<RunStatus> {
-    return waitForRun(this.session, id, options);
+    return waitForRun(this.context, id, options);
   }
 
   list(): Promise<RunStatus[]> {
-    return listRuns(this.session);
+    return listRuns(this.context);
   }
 
   async pause(id: string): Promise<RunStatus> {
-    return (await import("./steer.js")).pauseRun(this.session, id);
+    return (await import("./steer.js")).pauseRun(this.context, id);
   }
 
   async resume(id: string, changes: ResumeRequest = {}): Promise<RunStatus> {
-    return (await import("./steer.js")).resumeRun(this.session, id, changes);
+    return (await import("./steer.js")).resumeRun(this.context, id, changes);
   }
 
   async cancel(id: string): Promise<RunStatus> {
-    return (await import("./steer.js")).cancelRun(this.session, id);
+    return (await import("./steer.js")).cancelRun(this.context, id);
   }
 
   /** Writes the run's best harness so far, byte for byte as it was scored. */
   async export(id: string, to: string, options: ExportOptions = {}): Promise<Exported> {
-    return (await import("./harnesses.js")).exportHarness(this.session, id, to, options);
+    return (await import("./harnesses.js")).exportHarness(this.context, id, to, options);
   }
 
   episodes(run: string): Promise<EpisodeList> {
-    return listEpisodes(this.session, run);
+    return listEpisodes(this.context, run);
   }
 
   episode(id: string): Promise<EpisodeDetail> {
-    return readEpisode(this.session, id);
+    return readEpisode(this.context, id);
   }
 
   /** Runs an episode's steps again in fresh sandboxes, and grades them. No model is called. */
@@ -185,35 +185,35 @@ export class Pawl {
     episode: string,
     { repeats }: { repeats?: number | undefined } = {},
   ): Promise<ReplayReport> {
-    return (await import("./diagnose.js")).replay(this.session, episode, { repeats });
+    return (await import("./diagnose.js")).replay(this.context, episode, { repeats });
   }
 
   async perturb(
     episode: string,
     { step, command, repeats }: Perturbation & { repeats?: number | undefined },
   ): Promise<ReplayReport> {
-    return (await import("./diagnose.js")).replay(this.session, episode, {
+    return (await import("./diagnose.js")).replay(this.context, episode, {
       repeats,
       perturbation: { step, command },
     });
   }
 
   async minimize(episode: string): Promise<Diagnosed> {
-    return (await import("./diagnose.js")).investigate(this.session, episode, "minimize");
+    return (await import("./diagnose.js")).investigate(this.context, episode, "minimize");
   }
 
   /** Minimizes a failure, and perturbs its steps to find the one that caused it. */
   async attribute(episode: string): Promise<Diagnosed> {
-    return (await import("./diagnose.js")).investigate(this.session, episode, "attribute");
+    return (await import("./diagnose.js")).investigate(this.context, episode, "attribute");
   }
 
   async audit(run: string): Promise<RunAudit> {
-    return (await import("./diagnose.js")).auditRun(this.session, run);
+    return (await import("./diagnose.js")).auditRun(this.context, run);
   }
 
   /** An episode as an ATIF document. */
   async trajectory(episode: string): Promise<Trajectory> {
-    return (await import("./trajectories.js")).exportTrajectory(this.session, episode);
+    return (await import("./trajectories.js")).exportTrajectory(this.context, episode);
   }
 
   /** Stores an ATIF file as an episode. A configuration, if given, supplies the sandbox's settings. */
@@ -227,7 +227,7 @@ export class Pawl {
   ): Promise<Imported> {
     const config = await configFor(options.task ?? file, options.config);
     return (await import("./trajectories.js")).importTrajectory(
-      this.session,
+      this.context,
       file,
       config,
       options,
@@ -236,7 +236,7 @@ export class Pawl {
 
   /** Admits tasks afresh. A configuration, if given, supplies the sandbox's settings. */
   async checkTasks(path: string, source?: ConfigSource): Promise<TaskCheck> {
-    return (await import("./suite.js")).checkSuite(this.session, await configFor(path, source));
+    return (await import("./suite.js")).checkSuite(this.context, await configFor(path, source));
   }
 
   async doctor(
@@ -244,7 +244,7 @@ export class Pawl {
     options: { contextTokens?: number | undefined } = {},
   ): Promise<Diagnosis> {
     const read = source === undefined ? undefined : (): Promise<Config> => readConfig(source);
-    return (await import("./doctor.js")).doctor(this.session, read, options.contextTokens);
+    return (await import("./doctor.js")).doctor(this.context, read, options.contextTokens);
   }
 
   async init(file = "pawl.yaml", options: InitOptions = {}): Promise<{ created: string[] }> {
@@ -253,15 +253,15 @@ export class Pawl {
 
   /** Starts the local service. A persistent one stays up while idle. Unfinished runs carry on. */
   async up({ persistent = true } = {}): Promise<ServiceInfo> {
-    return this.describe(await wake(this.session, { persistent }));
+    return this.describe(await wake(this.context, { persistent }));
   }
 
   /** Runs the local service in this process's group, and resolves when it has stopped. */
   serve(onReady: (service: ServiceInfo) => void = (): void => {}): Promise<void> {
-    return runServiceInForeground(this.session.home, {
-      onNotice: (text) => this.session.emit({ kind: "notice", text }),
+    return runServiceInForeground(this.context.home, {
+      onNotice: (text) => this.context.emit({ kind: "notice", text }),
       onReady: async (service) => {
-        await carryAllOn(this.session, service);
+        await carryAllOn(this.context, service);
         onReady(this.describe(service));
       },
     });
@@ -269,7 +269,7 @@ export class Pawl {
 
   /** Stops the local service. Resolves to whether it was up. */
   down(): Promise<boolean> {
-    return stopService(this.session.home);
+    return stopService(this.context.home);
   }
 
   /** Closes the store. Runs and the service go on. */
@@ -279,7 +279,7 @@ export class Pawl {
   }
 
   private describe({ temporal, pids }: Service): ServiceInfo {
-    return { home: this.session.home, temporal, pids };
+    return { home: this.context.home, temporal, pids };
   }
 
   private started<Kind extends RunStatus["kind"]>(id: string): StartedRun<Kind> {

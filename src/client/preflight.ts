@@ -6,7 +6,7 @@ import { keyVariable } from "../models/keys.js";
 import { type Model, ModelError } from "../models/model.js";
 import { createModel } from "../models/providers.js";
 import type { Charge } from "../store/ledger.js";
-import type { Session } from "./session.js";
+import type { ClientContext } from "./context.js";
 
 const ACCESS_CHECK_TOKENS = 16;
 
@@ -30,12 +30,12 @@ export function requirePrices(config: Config, budget: Budget): void {
 }
 
 export async function connectModel(
-  session: Session,
+  context: ClientContext,
   role: Role,
   settings: ModelSettings,
 ): Promise<Model> {
   const variable = keyVariable(settings);
-  const key = variable && session.environment[variable];
+  const key = variable && context.environment[variable];
   if (variable && !key) {
     throw new InputError(
       `${role}: the environment variable ${variable} is not set. It must hold the key.`,
@@ -46,11 +46,11 @@ export async function connectModel(
 
 /** One tiny request, so that a wrong key, name or address is refused before the run exists. */
 export async function checkModel(
-  session: Session,
+  context: ClientContext,
   role: Role,
   settings: ModelSettings,
 ): Promise<Charge> {
-  const model = await connectModel(session, role, {
+  const model = await connectModel(context, role, {
     ...settings,
     maxOutputTokens: ACCESS_CHECK_TOKENS,
   });

@@ -1,6 +1,6 @@
 import { ensureService, type Service } from "../service/control.js";
 import { pickVariables } from "../system/environment.js";
-import type { Session } from "./session.js";
+import type { ClientContext } from "./context.js";
 import type { RunWorkflow } from "./temporal.js";
 
 /** The Temporal client takes a quarter of a second to load, and many commands do without it. */
@@ -10,24 +10,24 @@ export async function workflowOf(service: Service, run: string): Promise<RunWork
 
 /** Starts the local service if it is down, and sees that every unfinished run carries on. */
 export async function wake(
-  session: Session,
+  context: ClientContext,
   options: { persistent?: boolean } = {},
 ): Promise<Service> {
-  const onNotice = (text: string): void => session.emit({ kind: "notice", text });
-  const service = await ensureService(session.home, { ...options, onNotice });
-  await carryAllOn(session, service);
+  const onNotice = (text: string): void => context.emit({ kind: "notice", text });
+  const service = await ensureService(context.home, { ...options, onNotice });
+  await carryAllOn(context, service);
   return service;
 }
 
-export async function carryAllOn(session: Session, service: Service): Promise<void> {
-  for (const { id, concluded } of await session.store.runs.list()) {
-    if (!concluded) await carryOn(session, service, id, { replaceVariables: false });
+export async function carryAllOn(context: ClientContext, service: Service): Promise<void> {
+  for (const { id, concluded } of await context.store.runs.list()) {
+    if (!concluded) await carryOn(context, service, id, { replaceVariables: false });
   }
 }
 
 /** Hands the service the run's keys, if this process has them, and starts its workflow if need be. */
 export async function carryOn(
-  { store, environment }: Session,
+  { store, environment }: ClientContext,
   service: Service,
   run: string,
   { replaceVariables }: { replaceVariables: boolean },

@@ -10,9 +10,9 @@ import { resolveSandboxKind } from "../sandbox/providers.js";
 import { estimateEpisodes, finalTestEpisodes } from "../search/paper.js";
 import type { Charge } from "../store/ledger.js";
 import { parseWith } from "../system/validate.js";
+import type { ClientContext, Estimate } from "./context.js";
 import { checkModel, connectModel, type Role, requireModel, requirePrices } from "./preflight.js";
 import { carryOn, wake } from "./service.js";
-import type { Estimate, Session } from "./session.js";
 import { admitSuite, arrangeSplits, hiddenPaths, loadSuite } from "./suite.js";
 
 const LISTED_REJECTIONS = 5;
@@ -30,8 +30,8 @@ export function newRunId(prefix: string): string {
 }
 
 /** Checks everything, cheapest first, and only then creates the run and starts its workflow. */
-export async function startRun(session: Session, request: RunRequest): Promise<string> {
-  const { store } = session;
+export async function startRun(context: ClientContext, request: RunRequest): Promise<string> {
+  const { store } = context;
   const { kind, repeats } = request;
   const evolving = kind === "evolution";
   const id = parseWith(runIdSchema, request.id ?? newRunId(evolving ? "run" : kind), "id");
@@ -46,16 +46,16 @@ export async function startRun(session: Session, request: RunRequest): Promise<s
     ...(optimizer ? [["optimizer", optimizer] as const] : []),
   ] as const;
   requirePrices(config, config.budget);
-  for (const [role, settings] of roles) await connectModel(session, role, settings);
+  for (const [role, settings] of roles) await connectModel(context, role, settings);
   const loaded = await loadSuite(config);
-  const sandbox = await resolveSandboxKind(config.sandbox, session.environment);
+  const sandbox = await resolveSandboxKind(config.sandbox, context.environment);
 
   const checks: [Role, Charge][] = [];
   for (const [role, settings] of roles)
-    checks.push([role, await checkModel(session, role, settings)]);
+    checks.push([role, await checkModel(context, role, settings)]);
 
-  const admitted = await admitSuite(session, loaded, config, { kind: sandbox, reuse: true });
-  reportRejections(session, admitted.rejected, admitted.tasks.length);
+  const admitted = await admitSuite(context, loaded, config, { kind: sandbox, reuse: true });
+  reportRejections(context, admitted.rejected, admitted.tasks.length);
   const tasks = evolving
     ? arrangeSplits(admitted.tasks, config)
     : admitted.tasks.map((task) => ({ ...task, split: undefined }));
@@ -64,7 +64,7 @@ export async function startRun(session: Session, request: RunRequest): Promise<s
     request.harnesses.map((files) => store.content.putHarness(files)),
   );
   const keys = roles.flatMap(([, settings]) => keyVariable(settings) ?? []);
-  const allowed = config.sandbox.allowEnv.filter((name) => session.environment[name]);
+  const allowed = config.sandbox.allowEnv.filter((name) => context.environment[name]);
   const spec: RunSpec = {
     kind,
     config,
@@ -72,14 +72,14 @@ export async function startRun(session: Session, request: RunRequest): Promise<s
     repeats,
     ...countEpisodes(request, tasks),
     harnesses: [first as string, ...others],
-    docker: sandbox === "docker" ? dockerVariables(session.environment) : {},
+    docker: sandbox === "docker" ? dockerVariables(context.environment) : {},
     variables: [...new Set([...keys, ...allowed])],
-    hidden: hiddenPaths(session.home, config),
+    hidden: hiddenPaths(context.home, config),
     rejected: admitted.rejected,
   };
-  session.emit({ kind: "estimate", estimate: await estimate(session, id, spec, tasks) });
+  context.emit({ kind: "estimate", estimate: await estimate(context, id, spec, tasks) });
 
-  const service = await wake(session);
+  const service = await wake(context);
   const progress = {
     round: 0,
     rounds: evolving ? config.rounds : 0,
@@ -88,12 +88,12 @@ export async function startRun(session: Session, request: RunRequest): Promise<s
   } as const;
   if (!(await store.runs.create({ id, spec, tasks, progress }))) throw taken;
   for (const [role, charge] of checks) await store.runs.charge(id, role, charge);
-  await carryOn(session, service, id, { replaceVariables: true });
+  await carryOn(context, service, id, { replaceVariables: true });
   return id;
 }
 
 function reportRejections(
-  session: Session,
+  context: ClientContext,
   rejected: readonly RejectedTask[],
   admitted: number,
 ): void {
@@ -105,7 +105,7 @@ function reportRejections(
   if (admitted === 0) throw new InputError(`No task was admitted.${listed.join("")}${more}`);
   if (rejected.length === 0) return;
   const text = `Left out ${rejected.length} of ${rejected.length + admitted} tasks:${listed.join("")}${more}`;
-  session.emit({ kind: "notice", text });
+  context.emit({ kind: "notice", text });
 }
 
 function countEpisodes(
@@ -124,7 +124,7 @@ function countEpisodes(
 }
 
 async function estimate(
-  session: Session,
+  context: ClientContext,
   run: string,
   spec: RunSpec,
   tasks: readonly RunTask[],
@@ -133,9 +133,9 @@ async function estimate(
   const { executor, optimizer, rounds, candidates, budget } = config;
   if (budget.episodes !== undefined && budget.episodes < episodes) {
     const text = `The budget of ${budget.episodes} episodes is below the estimate, so the run will probably pause before it ends.`;
-    session.emit({ kind: "notice", text });
+    context.emit({ kind: "notice", text });
   }
-  const usual = await usualEpisodeCost(session, executor.model);
+  const usual = await usualEpisodeCost(context, executor.model);
   return {
     run,
     episodes,
@@ -151,7 +151,7 @@ async function estimate(
 
 /** From this home's latest run with the same executor model. */
 async function usualEpisodeCost(
-  { store }: Session,
+  { store }: ClientContext,
   model: string,
 ): Promise<{ tokens: number; usd: number } | undefined> {
   for (const { id } of (await store.runs.list()).toReversed()) {

@@ -16,8 +16,8 @@ import type { RejectedTask } from "../domain/task.js";
 import { findService, type Service } from "../service/control.js";
 import type { LedgerLine } from "../store/ledger.js";
 import type { Wait } from "../store/waits.js";
+import type { ClientContext } from "./context.js";
 import { wake, workflowOf } from "./service.js";
-import type { Session } from "./session.js";
 
 const POLL_MS = 200;
 
@@ -57,33 +57,33 @@ export type WaitOptions = {
 };
 
 /** Asks the workflow where it is. The store has the rest, and all of it when no worker answers. */
-export async function queryStatus(session: Session, id: string): Promise<RunStatus> {
-  const service = await findService(session.home);
-  const stored = await readStatus(session, id, service);
+export async function queryStatus(context: ClientContext, id: string): Promise<RunStatus> {
+  const service = await findService(context.home);
+  const stored = await readStatus(context, id, service);
   if (!service?.ready || hasEnded(stored)) return stored;
   const live = await (await workflowOf(service, id)).query().catch(() => undefined);
   if (!live?.stuck) return { ...stored, ...live?.progress };
-  const reason = `its workflow, whose next step keeps failing; see the logs in ${session.home}`;
+  const reason = `its workflow, whose next step keeps failing; see the logs in ${context.home}`;
   return { ...stored, state: "waiting", waitingFor: { reason } };
 }
 
-export async function listRuns(session: Session): Promise<RunStatus[]> {
-  const service = await findService(session.home);
-  const runs = await session.store.runs.list();
-  return Promise.all(runs.map(({ id }) => readStatus(session, id, service)));
+export async function listRuns(context: ClientContext): Promise<RunStatus[]> {
+  const service = await findService(context.home);
+  const runs = await context.store.runs.list();
+  return Promise.all(runs.map(({ id }) => readStatus(context, id, service)));
 }
 
 /** Returns when the run ends, or when it pauses for something that only the user can give. */
 export async function waitForRun(
-  session: Session,
+  context: ClientContext,
   id: string,
   options: WaitOptions,
 ): Promise<RunStatus> {
   const { onProgress, signal } = options;
-  if (!(await session.store.runs.state(id)).concluded) await wake(session);
-  const spec = await session.store.runs.spec(id);
+  if (!(await context.store.runs.state(id)).concluded) await wake(context);
+  const spec = await context.store.runs.spec(id);
   for (;;) {
-    const status = await readStatus(session, id, await findService(session.home), spec);
+    const status = await readStatus(context, id, await findService(context.home), spec);
     const needsUser = status.pause !== undefined && status.pause.by !== "user";
     if (hasEnded(status) || needsUser || signal?.aborted) return status;
     onProgress?.(status);
@@ -96,12 +96,12 @@ export function hasEnded({ state }: RunStatus): boolean {
 }
 
 async function readStatus(
-  session: Session,
+  context: ClientContext,
   id: string,
   service: Service | undefined,
   knownSpec?: RunSpec,
 ): Promise<RunStatus> {
-  const { runs, episodes, waits } = session.store;
+  const { runs, episodes, waits } = context.store;
   const spec = knownSpec ?? (await runs.spec(id));
   // Read first, so that a run seen to have ended is seen with all that it spent.
   const conclusion = await runs.conclusion(id);
@@ -126,7 +126,7 @@ async function readStatus(
     history: await runs.rounds(id),
     rejected: spec.rejected,
     error: conclusion?.state === "failed" ? conclusion.error : undefined,
-    result: conclusion && (await resultOf(session, conclusion)),
+    result: conclusion && (await resultOf(context, conclusion)),
   } as RunStatus;
 }
 
@@ -136,7 +136,7 @@ function obstacle(service: Service | undefined, wait: Wait | undefined): Common[
 }
 
 async function resultOf(
-  { store }: Session,
+  { store }: ClientContext,
   conclusion: Conclusion,
 ): Promise<Results[keyof Results] | undefined> {
   if ("eval" in conclusion) return conclusion.eval;

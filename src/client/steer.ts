@@ -6,9 +6,9 @@ import { PAUSE_UPDATE, RESUME_UPDATE, type ResumeRequest } from "../domain/workf
 import { findService } from "../service/control.js";
 import type { RunState } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
+import type { ClientContext } from "./context.js";
 import { requirePrices } from "./preflight.js";
 import { carryOn, wake, workflowOf } from "./service.js";
-import type { Session } from "./session.js";
 import { queryStatus, type RunStatus, waitForRun } from "./status.js";
 
 const resumeSchema = z.strictObject({
@@ -17,31 +17,31 @@ const resumeSchema = z.strictObject({
   finish: z.boolean().optional(),
 });
 
-async function requireOpen({ store }: Session, id: string): Promise<RunState> {
+async function requireOpen({ store }: ClientContext, id: string): Promise<RunState> {
   const conclusion = await store.runs.conclusion(id);
   if (conclusion)
     throw new InputError(`Run ${id} has ended (${conclusion.state}), and cannot change.`);
   return store.runs.state(id);
 }
 
-export async function pauseRun(session: Session, id: string): Promise<RunStatus> {
-  await requireOpen(session, id);
-  const service = await findService(session.home);
+export async function pauseRun(context: ClientContext, id: string): Promise<RunStatus> {
+  await requireOpen(context, id);
+  const service = await findService(context.home);
   // Starting a worker just to take the update would let the run spend in the meantime.
   if (service?.ready) await (await workflowOf(service, id)).update(PAUSE_UPDATE);
-  else await session.store.runs.pause(id, "user", USER_PAUSE);
-  return queryStatus(session, id);
+  else await context.store.runs.pause(id, "user", USER_PAUSE);
+  return queryStatus(context, id);
 }
 
 export async function resumeRun(
-  session: Session,
+  context: ClientContext,
   id: string,
   changes: ResumeRequest,
 ): Promise<RunStatus> {
   const request = parseWith(resumeSchema, changes, "resume");
-  const state = await requireOpen(session, id);
+  const state = await requireOpen(context, id);
   const { pause } = state;
-  const { config, kind, reservedEpisodes } = await session.store.runs.spec(id);
+  const { config, kind, reservedEpisodes } = await context.store.runs.spec(id);
   const budget = request.budget ?? {};
   requirePrices(config, budget);
   if (pause?.by === "budget" && !request.finish && Object.values(budget).every((limit) => !limit)) {
@@ -51,10 +51,10 @@ export async function resumeRun(
     );
   }
   requireRoom(id, state, budget, request.finish ? reservedEpisodes : 0);
-  const service = await wake(session);
-  await carryOn(session, service, id, { replaceVariables: true });
+  const service = await wake(context);
+  await carryOn(context, service, id, { replaceVariables: true });
   await (await workflowOf(service, id)).update(RESUME_UPDATE, request);
-  return queryStatus(session, id);
+  return queryStatus(context, id);
 }
 
 /** Finishing cannot be undone, so it is refused unless the final test's episodes are covered. */
@@ -79,15 +79,15 @@ function requireRoom(
   }
 }
 
-export async function cancelRun(session: Session, id: string): Promise<RunStatus> {
-  const { runs } = session.store;
-  if ((await runs.conclusion(id))?.state === "cancelled") return queryStatus(session, id);
-  await requireOpen(session, id);
+export async function cancelRun(context: ClientContext, id: string): Promise<RunStatus> {
+  const { runs } = context.store;
+  if ((await runs.conclusion(id))?.state === "cancelled") return queryStatus(context, id);
+  await requireOpen(context, id);
   // The flag stops spending at once; a cancellation reaches an episode only with a heartbeat.
   await runs.pause(id, "user", "it is being cancelled", { replace: true });
-  await (await workflowOf(await wake(session), id)).cancel();
-  const status = await waitForRun(session, id, {});
+  await (await workflowOf(await wake(context), id)).cancel();
+  const status = await waitForRun(context, id, {});
   if (status.state !== "cancelled")
-    session.emit({ kind: "notice", text: `Run ${id} ended before it could be cancelled.` });
+    context.emit({ kind: "notice", text: `Run ${id} ended before it could be cancelled.` });
   return status;
 }

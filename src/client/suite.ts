@@ -14,7 +14,7 @@ import { packagePath } from "../system/paths.js";
 import { admit } from "../tasks/admission.js";
 import { loadTasks } from "../tasks/load.js";
 import { splitTasks } from "../tasks/split.js";
-import type { Session } from "./session.js";
+import type { ClientContext } from "./context.js";
 
 const SPOT_CHECKS = 3;
 
@@ -53,12 +53,12 @@ export async function loadSuite(config: Pick<Config, "tasks">): Promise<Suite<Lo
  * since a machine can lose what a verifier needs.
  */
 export async function admitSuite(
-  session: Session,
+  context: ClientContext,
   suite: Suite<LoadedTask>,
   settings: SuiteSettings,
   options: { kind: SandboxKind; reuse: boolean },
 ): Promise<Suite<RunTask>> {
-  const { home, store, environment } = session;
+  const { home, store, environment } = context;
   const { content } = store;
   const { kind } = options;
   const hidden = hiddenPaths(home, settings);
@@ -107,7 +107,7 @@ export async function admitSuite(
     async ({ bench, key, known, identity }): Promise<RunTask | RejectedTask> => {
       if (known && trusted) return { ...identity, grading: known };
       const admission = await admit(bench, settings.admission === "strict");
-      session.emit({ kind: "admission", checked: ++checked, total });
+      context.emit({ kind: "admission", checked: ++checked, total });
       if ("rejected" in admission) {
         await content.dropAdmission(key);
         return { id: identity.id, reason: admission.rejected };
@@ -128,10 +128,13 @@ export async function admitSuite(
 
 export type TaskCheck = { admitted: string[]; rejected: RejectedTask[]; gradedInPlace: string[] };
 
-export async function checkSuite(session: Session, settings: SuiteSettings): Promise<TaskCheck> {
+export async function checkSuite(
+  context: ClientContext,
+  settings: SuiteSettings,
+): Promise<TaskCheck> {
   const loaded = await loadSuite(settings);
-  const kind = await resolveSandboxKind(settings.sandbox, session.environment);
-  const { tasks, rejected } = await admitSuite(session, loaded, settings, { kind, reuse: false });
+  const kind = await resolveSandboxKind(settings.sandbox, context.environment);
+  const { tasks, rejected } = await admitSuite(context, loaded, settings, { kind, reuse: false });
   return {
     admitted: tasks.map(({ id }) => id),
     rejected,

@@ -17,9 +17,9 @@ import { dockerVariables } from "../sandbox/docker/engine.js";
 import { resolveSandboxKind } from "../sandbox/providers.js";
 import type { SandboxKind } from "../sandbox/sandbox.js";
 import { VERSION } from "../system/paths.js";
+import type { ClientContext } from "./context.js";
 import { benchOptionsFor } from "./diagnose.js";
 import { requireEpisode } from "./episodes.js";
-import type { Session } from "./session.js";
 import { newRunId } from "./start.js";
 import { admitSuite, hiddenPaths, loadSuite } from "./suite.js";
 
@@ -33,7 +33,7 @@ export type Imported = {
   unreplayable: string[];
 };
 
-export async function exportTrajectory({ store }: Session, id: string): Promise<Trajectory> {
+export async function exportTrajectory({ store }: ClientContext, id: string): Promise<Trajectory> {
   const episode = await requireEpisode(store, id);
   const task = (await store.runs.tasks(episode.run))[episode.task];
   if (episode.role !== "executor" || !task)
@@ -54,16 +54,16 @@ export async function exportTrajectory({ store }: Session, id: string): Promise<
 
 /** Stores a trajectory as the one episode of a run. Given its task, the steps are replayed and graded. */
 export async function importTrajectory(
-  session: Session,
+  context: ClientContext,
   file: string,
   config: Config,
   { task: path, taskId }: { task?: string | undefined; taskId?: string | undefined },
 ): Promise<Imported> {
-  const { store, home, environment } = session;
+  const { store, home, environment } = context;
   const trajectory = await readAtif(resolve(file));
   const { agent, model, journal, unreplayable } = trajectory;
   const { sandbox, task } = path
-    ? await admitOne(session, config, taskId ?? trajectory.task, trajectory.instruction)
+    ? await admitOne(context, config, taskId ?? trajectory.task, trajectory.instruction)
     : { sandbox: "bubblewrap" as const, task: undefined };
 
   const run = newRunId("import");
@@ -114,7 +114,7 @@ export async function importTrajectory(
   if (!task) return { episode, run, steps: steps.length, outcome: undefined, unreplayable };
   const bench = new TaskBench(
     await store.content.getTask(task.hash),
-    await benchOptionsFor(session, run),
+    await benchOptionsFor(context, run),
   );
   const { grade } = await gradeActions(
     { bench, rubric: await rubricOf(task.grading, store.content), uploads: {} },
@@ -125,7 +125,7 @@ export async function importTrajectory(
 }
 
 async function admitOne(
-  session: Session,
+  context: ClientContext,
   config: Config,
   id: string | undefined,
   instruction: string,
@@ -140,14 +140,14 @@ async function admitOne(
     );
   }
   if (own && !instruction.includes(own.instruction.trim())) {
-    session.emit({
+    context.emit({
       kind: "notice",
       text: `The trajectory's instruction is not that of ${own.id}. Is this its task?`,
     });
   }
-  const sandbox = await resolveSandboxKind(config.sandbox, session.environment);
+  const sandbox = await resolveSandboxKind(config.sandbox, context.environment);
   const lenient = { ...config, admission: "lenient" as const };
-  const { tasks, rejected } = await admitSuite(session, loaded, lenient, {
+  const { tasks, rejected } = await admitSuite(context, loaded, lenient, {
     kind: sandbox,
     reuse: true,
   });

@@ -25,7 +25,7 @@ export type PawlEvent =
   | { kind: "estimate"; estimate: Estimate };
 
 /** What every operation of the library works with. */
-export type Session = {
+export type ClientContext = {
   home: string;
   store: Store;
   /** Where keys and allowed variables are read from. */
