@@ -23,7 +23,7 @@ export type Move = {
   botched?: readonly string[];
 };
 
-const TEST_RUN = "python3 -m unittest discover -s tests";
+const TEST_RUN = "PYTHONPATH=. python3 tests/test_visible.py";
 const MAX_ASIDES = 40;
 
 function fix(project: Project, bug: Bug, random: Random): Move {

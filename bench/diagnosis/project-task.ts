@@ -1,6 +1,6 @@
 /** Turns a project into a task, and says how its files are edited. */
 import type { Bug, Project, Routine } from "./projects.js";
-import { type Files, type PythonTask, testModule } from "./python-task.js";
+import type { Files, PythonTask } from "./python-task.js";
 
 export const TABLE_SOURCE = "data/current.csv";
 export const BUILD = "python3 tools/build.py > build/table.py";
@@ -56,11 +56,36 @@ function sources(project: Project): Files {
   return files;
 }
 
+/** Prints as `pytest -rA` does. Importing a test framework would be a quarter of each replay. */
+function plainTests(tests: Record<string, readonly string[]>): string {
+  const functions = Object.entries(tests).map(([name, statements]) =>
+    [`def test_${name}():`, ...statements].join("\n    "),
+  );
+  return `def assertEqual(actual, expected):
+    assert actual == expected, f"{actual!r} != {expected!r}"
+
+
+${functions.join("\n\n\n")}
+
+
+failures = 0
+for name, test in list(globals().items()):
+    if name.startswith("test_"):
+        try:
+            test()
+            print("PASSED", name)
+        except BaseException as error:
+            failures += 1
+            print(f"{type(error).__name__}: {error}\\nFAILED {name}")
+raise SystemExit(failures)
+`;
+}
+
 function testsOf({ name }: Project, routines: readonly Routine[]): Record<string, string[]> {
   return Object.fromEntries(
     routines.map(({ module, call, expected }) => [
       call.slice(0, call.indexOf("(")),
-      [`from ${name} import ${module}`, `self.assertEqual(${module}.${call}, ${expected})`],
+      [`from ${name} import ${module}`, `assertEqual(${module}.${call}, ${expected})`],
     ]),
   );
 }
@@ -78,14 +103,11 @@ export function projectTask(project: Project, ticket: number): PythonTask {
       ...Object.fromEntries(Object.entries(files).map(([path, text]) => [`legacy/${path}`, text])),
       "README.md": `# ${name}\n\nTo rebuild the table:\n\n    ${BUILD}\n    ${install(project)}\n`,
       "docs/changes.md": "# Changes\n",
-      "tests/test_visible.py": testModule(testsOf(project, bugs.slice(0, 2))),
+      "tests/test_visible.py": plainTests(testsOf(project, bugs.slice(0, 2))),
     },
-    hiddenTests: testModule({
+    hiddenTests: plainTests({
       ...testsOf(project, [...bugs, ...sound]),
-      table: [
-        `from ${name}.table import TABLE`,
-        `self.assertEqual(TABLE["${row.key}"], ${row.right})`,
-      ],
+      table: [`from ${name}.table import TABLE`, `assertEqual(TABLE["${row.key}"], ${row.right})`],
     }),
     solution: [
       ...bugs.map((bug) => changeReturn(fileOf(project, bug), bug.buggy, bug.right)),
