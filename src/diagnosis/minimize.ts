@@ -4,6 +4,8 @@ import { type Oracle, OutOfReplays } from "./oracle.js";
 
 /** Replays that look for flakiness, when the steps do not end as they were recorded to. */
 const STABILITY_REPEATS = 5;
+/** A test that failed by chance in the record may take many replays to do so again. */
+const STABILITY_BATCHES = 4;
 /** Steps whose two tests are both repeated, when those ended differently. */
 const RECHECKED_STEPS = 3;
 
@@ -47,10 +49,13 @@ async function startingSet(
   ]);
   if (await oracle.reproduces(effective)) return effective;
   // Either a step had an effect that was not seen, or something is flaky.
-  await allFinished(Array.from({ length: STABILITY_REPEATS }, () => oracle.replayAgain(all)));
-  if (oracle.outcomeIsFlaky) return undefined;
-  if (await oracle.reproduces(effective)) return effective;
-  return (await oracle.reproduces(all)) ? all : undefined;
+  for (let batch = 0; batch < STABILITY_BATCHES; batch++) {
+    await allFinished(Array.from({ length: STABILITY_REPEATS }, () => oracle.replayAgain(all)));
+    if (oracle.outcomeIsFlaky) return undefined;
+    if (await oracle.reproduces(effective)) return effective;
+    if (await oracle.reproduces(all)) return all;
+  }
+  return undefined;
 }
 
 class Search {

@@ -86,7 +86,7 @@ it("sees past a flaky test in nearly every episode, and says so", async () => {
     });
     exact += Number(String(steps) === String(needed) && oracle.flakyFacts > 0);
   }
-  expect(exact).toBeGreaterThanOrEqual(285);
+  expect(exact).toBeGreaterThanOrEqual(294);
 });
 
 it("sees past a random value in an error", async () => {
