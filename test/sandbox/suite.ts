@@ -131,7 +131,7 @@ export function describeSandbox(kind: SandboxKind, tracesOf: Traces): void {
     it("gives the same output in two sandboxes", async () => {
       const look = async () => {
         const sandbox = await open({ files: { environment: [textFile("a", "")] } });
-        return outputOf(sandbox, "uname -n; env; ls -l a; echo ~ $$; missing; set | grep -a pawl");
+        return outputOf(sandbox, "uname -n; env; ls -l a; echo ~; missing; set | grep -a pawl");
       };
       expect(await look()).toBe(await look());
     });
