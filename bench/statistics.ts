@@ -1,8 +1,13 @@
 import { parseArgs } from "node:util";
-import { uniformFloat32 } from "pure-rand/distribution/uniformFloat32";
-import type { Comparison, Outcome } from "../src/domain/comparison.js";
-import { compareOutcomes, decide } from "../src/search/compare.js";
-import { type Random, seededRandom } from "../src/search/random.js";
+import { detectableEffect } from "../src/search/power.js";
+import {
+  ALL_REPEATS,
+  RELEASED,
+  type Rule,
+  STOPPING_EARLY,
+  type Suite,
+  simulate,
+} from "./search/trials.js";
 
 const USAGE = "Usage: npm run bench:statistics -- [--json] [--sizes 5-500|10,50] [--trials 10000]";
 const FALSE_VERDICT_BOUND = 0.055;
@@ -11,127 +16,111 @@ const GAINS = [0.05, 0.1, 0.2];
 /** A whole comparison costs far more than its verdict, so few trials get an interval. */
 const TRIALS_PER_INTERVAL = 25;
 
-type World = {
-  name: string;
-  repeats: number;
-  /** The shares of tasks that are always solved, and solved half the time. The rest never are. */
-  always: number;
-  coinFlip: number;
-  /** Above 1, a family's tasks also share their luck under each harness. */
-  familySize: number;
+const COIN_FLIPS: Suite = { ...RELEASED, name: "all coin flips", always: 0, coinFlip: 1 };
+const ONE_REPEAT: Suite = { ...RELEASED, name: "one repeat", repeats: 1 };
+const TEN_REPEATS: Suite = { ...RELEASED, name: "ten repeats", repeats: 10 };
+const FAMILIES: Suite = { ...RELEASED, name: "families of 5", familySize: 5 };
+const CORRELATED: Suite = {
+  ...COIN_FLIPS,
+  name: "correlated families of 5",
+  familySize: 5,
+  sharedLuck: true,
 };
 
-/** In three repeats, 50% of these tasks never pass, 25% always do and 25% are unstable. */
-const RELEASED: World = {
-  name: "like the released outcomes",
-  repeats: 3,
-  always: 5 / 24,
-  coinFlip: 1 / 3,
-  familySize: 1,
-};
-const SPOT_WORLDS: World[] = [
-  { ...RELEASED, name: "all coin flips", always: 0, coinFlip: 1 },
-  { ...RELEASED, name: "one repeat", repeats: 1 },
-  { ...RELEASED, name: "correlated families of 5", always: 0, coinFlip: 1, familySize: 5 },
-];
-
-type Trial = { baseline: Uint8Array; candidate: Uint8Array };
-
-/** Draws new tasks and their passes. A gain makes some of the tasks always pass. */
-function drawTrial(trial: Trial, world: World, gain: number, random: Random): void {
-  const { always, coinFlip, repeats, familySize } = world;
-  const cured = gain / (1 - always - coinFlip / 2);
-  let baselineLuck = 0.5;
-  let candidateLuck = 0.5;
-  for (let task = 0; task < trial.baseline.length; task++) {
-    if (familySize > 1 && task % familySize === 0) {
-      baselineLuck = uniformFloat32(random);
-      candidateLuck = uniformFloat32(random);
-    }
-    const kind = uniformFloat32(random);
-    const settled = kind < coinFlip + always ? repeats : 0;
-    trial.baseline[task] = kind < coinFlip ? passes(repeats, baselineLuck, random) : settled;
-    trial.candidate[task] = kind < coinFlip ? passes(repeats, candidateLuck, random) : settled;
-    if (cured > 0 && uniformFloat32(random) < cured) trial.candidate[task] = repeats;
-  }
-}
-
-function passes(repeats: number, chance: number, random: Random): number {
-  let count = 0;
-  for (let repeat = 0; repeat < repeats; repeat++) count += Number(uniformFloat32(random) < chance);
-  return count;
-}
-
-function verdictOf({ baseline, candidate }: Trial, { familySize }: World): Comparison["verdict"] {
-  const leads: number[] = [];
-  for (let first = 0; first < baseline.length; first += familySize) {
-    let lead = 0;
-    for (let task = first; task < Math.min(first + familySize, baseline.length); task++) {
-      lead += (candidate[task] as number) - (baseline[task] as number);
-    }
-    if (lead !== 0) leads.push(lead);
-  }
-  return decide(leads).verdict;
-}
-
-function compareInFull(trial: Trial, world: World): Comparison {
-  const outcomes = (passed = 0): Outcome[] =>
-    Array.from({ length: world.repeats }, (_, repeat) => (repeat < passed ? "pass" : "fail"));
-  const comparison = compareOutcomes(
-    Array.from(trial.baseline, (passed, task) => ({
-      task: String(task),
-      family: String(Math.floor(task / world.familySize)),
-      baseline: outcomes(passed),
-      candidate: outcomes(trial.candidate[task]),
-    })),
+function measureRule(
+  rule: Rule,
+  sizesBySuite: [Suite, number[]][],
+  sizes: number[],
+  trials: number,
+) {
+  const falseVerdicts = sizesBySuite.map(([suite, suiteSizes]) => {
+    const rates = suiteSizes.map((tasks) => {
+      const { better, worse, repeatsUsed } = simulate({
+        rule,
+        suite,
+        tasks,
+        gain: 0,
+        trials,
+        intervals: 1,
+      });
+      return { tasks, rate: Math.round((better + worse) * trials) / trials, repeatsUsed };
+    });
+    const worst = rates.reduce((most, next) => (next.rate > most.rate ? next : most));
+    return { world: suite.name, worst, rates };
+  });
+  const intervals = trials / TRIALS_PER_INTERVAL;
+  const power = sizes.flatMap((tasks) =>
+    GAINS.map((gain) => {
+      const { better, coverage, repeatsUsed } = simulate({
+        rule,
+        suite: RELEASED,
+        tasks,
+        gain,
+        trials,
+        intervals,
+      });
+      return { tasks, gain, power: better, coverage, repeatsUsed };
+    }),
   );
-  if (comparison.verdict === verdictOf(trial, world)) return comparison;
-  throw new Error("The verdict alone differs from that of the whole comparison.");
+  return { falseVerdicts, power };
 }
 
-type Rates = { better: number; worse: number; coverage: number };
-
-function simulate(world: World, tasks: number, gain: number, trials: number): Rates {
-  const random = seededRandom(tasks + Math.round(gain * 1e8));
-  const trial = { baseline: new Uint8Array(tasks), candidate: new Uint8Array(tasks) };
-  const counts = { better: 0, worse: 0, undecided: 0, intervals: 0, covered: 0 };
-  for (let index = 0; index < trials; index++) {
-    drawTrial(trial, world, gain, random);
-    counts[verdictOf(trial, world)]++;
-    if (index % (gain > 0 ? TRIALS_PER_INTERVAL : trials) !== 0) continue;
-    const [low, high] = compareInFull(trial, world).interval;
-    counts.intervals++;
-    if (low <= gain && gain <= high) counts.covered++;
-  }
-  return {
-    better: counts.better / trials,
-    worse: counts.worse / trials,
-    coverage: counts.covered / counts.intervals,
-  };
+/** How often the final test finds the effect that it is said to find four times in five. */
+function checkDetectableEffects(sizes: number[], trials: number) {
+  return [RELEASED, ONE_REPEAT, TEN_REPEATS, FAMILIES].flatMap((suite) =>
+    sizes.flatMap((tasks) => {
+      const families = Math.ceil(tasks / suite.familySize);
+      const gain = detectableEffect({ tasks, families, repeats: suite.repeats });
+      if (gain === undefined) return [];
+      const { better } = simulate({
+        rule: STOPPING_EARLY,
+        suite,
+        tasks,
+        gain,
+        trials,
+        intervals: 1,
+      });
+      return [{ world: suite.name, tasks, gain, power: better }];
+    }),
+  );
 }
 
 function measure(sizes: number[], spotSizes: number[], trials: number) {
-  const falseVerdicts = [RELEASED, ...SPOT_WORLDS].map((world) => {
-    const rates = (world === RELEASED ? sizes : spotSizes).map((tasks) => {
-      const { better, worse } = simulate(world, tasks, 0, trials);
-      return { tasks, rate: Math.round((better + worse) * trials) / trials };
-    });
-    const worst = rates.reduce((most, next) => (next.rate > most.rate ? next : most));
-    return { world: world.name, worst, rates };
-  });
-  const power = spotSizes.flatMap((tasks) =>
-    GAINS.map((gain) => {
-      const { better, coverage } = simulate(RELEASED, tasks, gain, trials);
-      return { tasks, gain, power: better, coverage };
-    }),
+  const atSpots = (...suites: Suite[]): [Suite, number[]][] =>
+    suites.map((suite) => [suite, spotSizes]);
+  const fixed = measureRule(
+    ALL_REPEATS,
+    [[RELEASED, sizes], ...atSpots(COIN_FLIPS, ONE_REPEAT, CORRELATED)],
+    spotSizes,
+    trials,
   );
-  const holds = falseVerdicts.every(({ worst }) => worst.rate < FALSE_VERDICT_BOUND);
-  return { simulated: true, trials, bound: FALSE_VERDICT_BOUND, holds, falseVerdicts, power };
+  const sequential = measureRule(
+    STOPPING_EARLY,
+    atSpots(RELEASED, COIN_FLIPS, TEN_REPEATS, CORRELATED),
+    spotSizes,
+    trials,
+  );
+  const detectable = checkDetectableEffects(spotSizes, trials);
+  const holds = [...fixed.falseVerdicts, ...sequential.falseVerdicts].every(
+    ({ worst }) => worst.rate < FALSE_VERDICT_BOUND,
+  );
+  return {
+    simulated: true,
+    trials,
+    bound: FALSE_VERDICT_BOUND,
+    holds,
+    ...fixed,
+    sequential,
+    detectable,
+  };
 }
 
-function printTables({ trials, holds, falseVerdicts, power }: ReturnType<typeof measure>): void {
-  const percent = (share: number): string => `${(share * 100).toFixed(2)}%`;
-  console.log(`Simulated, with ${trials} trials of each size. A harness against itself:`);
+function percent(share: number): string {
+  return `${(share * 100).toFixed(2)}%`;
+}
+
+function printRule(title: string, { falseVerdicts, power }: ReturnType<typeof measureRule>): void {
+  console.log(`${title}, a harness against itself:`);
   console.table(
     falseVerdicts.map(({ world, worst, rates }) => ({
       world,
@@ -140,16 +129,33 @@ function printTables({ trials, holds, falseVerdicts, power }: ReturnType<typeof 
       "at tasks": worst.tasks,
     })),
   );
-  console.log("A true gain:");
+  console.log(`${title}, a true gain:`);
   console.table(
     power.map((row) => ({
       tasks: row.tasks,
       points: Math.round(row.gain * 100),
       "called better": percent(row.power),
       "interval covers it": percent(row.coverage),
+      "repeats used": percent(row.repeatsUsed),
     })),
   );
-  console.log(`The bound of ${percent(FALSE_VERDICT_BOUND)} ${holds ? "holds" : "is broken"}.`);
+}
+
+function printTables(results: ReturnType<typeof measure>): void {
+  console.log(`Simulated, with ${results.trials} trials of each size.`);
+  printRule("With all repeats", results);
+  printRule("Stopping early", results.sequential);
+  console.log("The effect that the final test is said to detect:");
+  console.table(
+    results.detectable.map(({ world, tasks, gain, power }) => ({
+      world,
+      tasks,
+      points: Math.round(gain * 100),
+      "called better": percent(power),
+    })),
+  );
+  const state = results.holds ? "holds" : "is broken";
+  console.log(`The bound of ${percent(FALSE_VERDICT_BOUND)} ${state}.`);
 }
 
 function parseCount(text: string): number {

@@ -24,8 +24,9 @@ type Case = { clusters: Cluster[]; scale: number };
  * Compares two harnesses by a sign-flip test on task means, flipping whole families. Scores leave
  * errors out. Each side's claim to be ahead is tested with every error scored against it, and gives
  * its end of the interval, so the verdict, the p-value and the interval always agree.
+ * `levelShare` is for one of several looks at the same tasks, whose shares must add up to 1.
  */
-export function compareOutcomes(pairs: readonly PairedOutcomes[]): Comparison {
+export function compareOutcomes(pairs: readonly PairedOutcomes[], levelShare = 1): Comparison {
   const tasks = pairs.map(tallyTask);
   const scored = tasks.filter((task) => judged(task.baseline).of * judged(task.candidate).of > 0);
   const observed = caseOf(
@@ -37,14 +38,14 @@ export function compareOutcomes(pairs: readonly PairedOutcomes[]): Comparison {
   );
   const gain = caseAgainstErrors(tasks, "candidate", "baseline");
   const loss = caseAgainstErrors(tasks, "baseline", "candidate");
-  const { verdict, pValue } = decide(sumsOf(gain), sumsOf(loss));
+  const { verdict, pValue } = decide(sumsOf(gain), sumsOf(loss), levelShare);
 
   const difference = meanOf(observed);
   const families = observed.clusters.length;
   const errors = total(tasks.map(({ baseline, candidate }) => baseline.errors + candidate.errors));
-  const low = leastLead(gain, difference, verdict === "better" ? pValue : 1);
-  const high = 0 - leastLead(loss, -difference, verdict === "worse" ? pValue : 1);
-  const caveat = verdict === "undecided" ? caveatFor(observed, errors) : undefined;
+  const low = leastLead(gain, difference, verdict === "better" ? pValue : 1, levelShare);
+  const high = 0 - leastLead(loss, -difference, verdict === "worse" ? pValue : 1, levelShare);
+  const caveat = verdict === "undecided" ? caveatFor(observed, errors, levelShare) : undefined;
   return {
     baseline: scoreOf(scored, "baseline"),
     candidate: scoreOf(scored, "candidate"),
@@ -69,12 +70,25 @@ export function compareOutcomes(pairs: readonly PairedOutcomes[]): Comparison {
 export function decide(
   gains: readonly number[],
   losses: readonly number[] = gains.map((gain) => -gain),
+  levelShare = 1,
 ): Pick<Comparison, "verdict" | "pValue"> {
-  const better = pValueOfGain(gains);
-  const worse = pValueOfGain(losses);
+  const better = pValueOfGain(gains, levelShare);
+  const worse = pValueOfGain(losses, levelShare);
   const pValue = Math.min(better, worse);
   if (!isSignificant(pValue)) return { verdict: "undecided", pValue };
   return { verdict: better < worse ? "better" : "worse", pValue };
+}
+
+/** What `decide` takes, with every error scored against the side whose lead it is. */
+export function familyLeads(pairs: readonly PairedOutcomes[]): {
+  gains: number[];
+  losses: number[];
+} {
+  const tasks = pairs.map(tallyTask);
+  return {
+    gains: sumsOf(caseAgainstErrors(tasks, "candidate", "baseline")),
+    losses: sumsOf(caseAgainstErrors(tasks, "baseline", "candidate")),
+  };
 }
 
 /**
@@ -82,21 +96,22 @@ export function decide(
  * differs, so the end also leaves room for a kind of task too rare to have turned up in the suite.
  * Such tasks are taken to be losses, or ties if the lead is significant.
  */
-function leastLead(lead: Case, difference: number, pValue: number): number {
+function leastLead(lead: Case, difference: number, pValue: number, levelShare: number): number {
   const tasks = total(lead.clusters.map(({ size }) => size));
-  const unseenShare = 1 - (TWO_SIDED_LEVEL / 2) ** (1 / Math.max(tasks, 1));
+  const unseenShare = 1 - ((levelShare * TWO_SIDED_LEVEL) / 2) ** (1 / Math.max(tasks, 1));
   const unseenLead = isSignificant(pValue) ? 0 : -1;
   const diluted = difference + unseenShare * (unseenLead - difference);
-  return Math.max(-1, Math.min(lowerBound(lead.clusters, pValue) / lead.scale, diluted));
+  const bound = lowerBound(lead.clusters, pValue, levelShare) / lead.scale;
+  return Math.max(-1, Math.min(bound, diluted));
 }
 
-function caveatFor(observed: Case, errors: number): string | undefined {
+function caveatFor(observed: Case, errors: number, levelShare: number): string | undefined {
   const families = observed.clusters.length;
   if (families === 0) return "no task has a verdict under both harnesses";
   if (families < MIN_CLUSTERS) {
     return `a verdict needs at least ${MIN_CLUSTERS} families of tasks, and this comparison has ${families}`;
   }
-  const { verdict } = decide(sumsOf(observed));
+  const { verdict } = decide(sumsOf(observed), undefined, levelShare);
   if (verdict === "undecided") return undefined;
   const unjudged = errors === 1 ? "1 error" : `${errors} errors`;
   return `the candidate looks ${verdict}, but not with ${errors > 0 ? unjudged : "the missing episodes"} scored against that verdict`;

@@ -12,8 +12,7 @@ export type Cluster = { sum: number; size: number };
 
 export const TWO_SIDED_LEVEL = 0.05;
 const TAIL = TWO_SIDED_LEVEL / 2;
-/** With fewer, even clusters that all agree could be chance. */
-export const MIN_CLUSTERS = Math.ceil(-Math.log2(TAIL));
+export const MIN_CLUSTERS = clustersNeeded(1);
 
 const MAX_ENUMERATED_CLUSTERS = 14;
 const SAMPLED_SUBSETS = 2 ** MAX_ENUMERATED_CLUSTERS;
@@ -21,8 +20,16 @@ const SAMPLING_SEED = 1;
 const MAX_EXACT_STEPS = 1e8;
 const MAX_EXACT_CELLS = 1e6;
 
-/** The two-sided p-value if the total is positive, else 1. */
-export function pValueOfGain(sums: readonly number[]): number {
+/** With fewer, even clusters that all agree could be chance. */
+export function clustersNeeded(levelShare: number): number {
+  return Math.ceil(-Math.log2(TAIL * levelShare));
+}
+
+/**
+ * The two-sided p-value if the total is positive, else 1. For a test that may spend only a share of
+ * the level, it is divided by that share, so that the same threshold serves.
+ */
+export function pValueOfGain(sums: readonly number[], levelShare = 1): number {
   let gains = 0;
   let losses = 0;
   const differing = sums.filter((sum) => sum !== 0);
@@ -33,7 +40,7 @@ export function pValueOfGain(sums: readonly number[]): number {
   if (gains <= losses) return 1;
   const affordable = losses <= MAX_EXACT_CELLS && losses * differing.length <= MAX_EXACT_STEPS;
   const tail = affordable ? exactTail(differing, losses) : countedTail(differing);
-  return Math.min(1, 2 * tail);
+  return 2 * tail < levelShare ? (2 * tail) / levelShare : 1;
 }
 
 export function isSignificant(pValue: number): boolean {
@@ -44,9 +51,9 @@ export function isSignificant(pValue: number): boolean {
  * The lowest mean that the test does not reject, or -Infinity. It is positive exactly when `pValue`
  * is significant: where sampled subsets disagree with an exact p-value, the p-value is right.
  */
-export function lowerBound(clusters: readonly Cluster[], pValue: number): number {
+export function lowerBound(clusters: readonly Cluster[], pValue: number, levelShare = 1): number {
   const means = subsetMeans(clusters).sort();
-  const bound = means[Math.floor(TAIL * means.length)] ?? -Infinity;
+  const bound = means[Math.floor(TAIL * levelShare * means.length)] ?? -Infinity;
   if (!isSignificant(pValue)) return Math.min(bound, 0);
   return bound > 0 ? bound : (means.find((mean) => mean > 0) ?? Number.MIN_VALUE);
 }
