@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PaidModel } from "../agent/effects.js";
+import type { Budget } from "../domain/config.js";
 import type { Purpose } from "../domain/episode.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import { isFinalTest } from "../domain/purpose.js";
 import type { Pause } from "../domain/run.js";
 import { ModelError } from "../models/model.js";
 import { completeWithRetries } from "../models/retry.js";
-import { describeBudget, exhaustedBudget, type Reserve, reserveFor } from "../search/budget.js";
+import { describeBudget, exhaustedUnit, type Reserve, reserveFor } from "../search/budget.js";
 import type { Claim, EpisodeIdentity } from "../store/episodes.js";
 import type { Role } from "../store/ledger.js";
 import type { RunState } from "../store/runs.js";
@@ -37,8 +38,8 @@ export class Gate {
     this.signal.throwIfAborted();
     const state = await this.run.store.runs.state(this.run.id);
     if (state.pause || state.concluded) throw new PausedError();
-    const exhausted = exhaustedBudget(state.budget, state.spent, this.reserve(state));
-    if (exhausted) await this.pause("budget", exhausted);
+    const unit = exhaustedUnit(state.budget, state.spent, this.reserve(state));
+    if (unit) await this.pauseAtBudget(unit, state);
     return state;
   }
 
@@ -54,12 +55,10 @@ export class Gate {
 
   async claim(episode: EpisodeIdentity): Promise<Claim> {
     const state = await this.pass();
-    const reserve = this.reserve(state);
-    const limit = (state.budget.episodes ?? Infinity) - reserve.episodes;
+    const limit = (state.budget.episodes ?? Infinity) - this.reserve(state).episodes;
     const claim = await this.run.store.episodes.claim(episode, limit);
     if (claim) return claim;
-    const { spent } = await this.run.store.runs.state(this.run.id);
-    return this.pause("budget", describeBudget("episodes", state.budget, spent, reserve));
+    return this.pauseAtBudget("episodes", await this.run.store.runs.state(this.run.id));
   }
 
   paidModel(role: Role, settings: ModelSettings): PaidModel {
@@ -72,7 +71,7 @@ export class Gate {
         onProbe: (charge) => run.store.runs.charge(run.id, role, charge),
       }).catch((error: unknown) => {
         if (!(error instanceof ModelError && error.kind === "configuration")) throw error;
-        return this.pause("configuration", `the ${role}'s model: ${error.message}`);
+        return this.pause({ by: "configuration", reason: `the ${role}'s model: ${error.message}` });
       });
   }
 
@@ -98,8 +97,13 @@ export class Gate {
     await renew();
   }
 
-  private async pause(by: Pause["by"], reason: string): Promise<never> {
-    await this.run.store.runs.pause(this.run.id, by, reason);
+  private pauseAtBudget(unit: keyof Budget, state: RunState): Promise<never> {
+    const reason = describeBudget(unit, state.budget, state.spent, this.reserve(state));
+    return this.pause({ by: "budget", unit, reason });
+  }
+
+  private async pause(cause: Omit<Pause, "since">): Promise<never> {
+    await this.run.store.runs.pause(this.run.id, cause);
     throw new PausedError();
   }
 
@@ -135,4 +139,21 @@ export function throughGate<T>(
       await gate.reportWait(null);
     }
   });
+}
+
+/** Waits, for however long and in no slot, for what only another run or the user can bring. */
+export async function waitUntil(
+  run: RunContext,
+  reason: string,
+  hasCome: () => Promise<boolean>,
+  signal: AbortSignal,
+): Promise<void> {
+  if (await hasCome()) return;
+  const gate = new Gate(run, { id: reason, purpose: "" }, signal);
+  await gate.reportWait(reason);
+  try {
+    while (!(await hasCome())) await sleep(RECHECK_MS, undefined, { signal });
+  } finally {
+    await gate.reportWait(null);
+  }
 }

@@ -1,9 +1,15 @@
 import { ApplicationFailure, cancellationSignal, sleep } from "@temporalio/activity";
-import type { Assignment, OptimizerStep, ReplayProbe } from "../domain/candidate.js";
+import type { Assignment, OptimizerStep, ReplayProbe, TrialProbe } from "../domain/candidate.js";
 import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
 import type { Arm, EpisodeKey } from "../domain/episode.js";
-import { type Conclusion, type Progress, type Round, USER_PAUSE } from "../domain/run.js";
+import {
+  type Candidate,
+  type Conclusion,
+  type Progress,
+  type Round,
+  USER_PAUSE,
+} from "../domain/run.js";
 import type { RunState } from "../store/runs.js";
 import {
   analyseEpisode,
@@ -13,7 +19,8 @@ import {
   surveySweep,
 } from "./diagnosis.js";
 import { runEpisode } from "./episode.js";
-import { advanceOptimizer } from "./optimizer.js";
+import { waitUntil } from "./gate.js";
+import { advanceCandidate, advanceSelfUpdate, type Resumption, runTrial } from "./optimizer.js";
 import {
   evolutionResult,
   measureEdit,
@@ -22,16 +29,18 @@ import {
   type Selection,
 } from "./results.js";
 import { type Dependencies, RunContexts } from "./run-context.js";
+import { judgeOptimizer, optimizerInUse } from "./versions.js";
 
 const PAUSE_POLL_MS = 250;
 
 /** Each takes ids, gives back ids or a small summary, and may safely run twice. */
 export type Activities = {
   runEpisode(run: string, key: EpisodeKey): Promise<Outcome | "paused">;
-  advanceOptimizer(
-    assignment: Assignment,
-    answeredProbes: number,
-  ): Promise<OptimizerStep | "paused">;
+  advanceCandidate(at: Resumption): Promise<OptimizerStep<Candidate> | "paused">;
+  advanceSelfUpdate(at: Resumption): Promise<OptimizerStep<"stored"> | "paused">;
+  runTrial(assignment: Assignment, probe: TrialProbe): Promise<unknown>;
+  optimizerInUse(run: string): Promise<Assignment["optimizer"]>;
+  judgeOptimizer(run: string, served: Pick<Assignment, "round" | "optimizer">): Promise<void>;
   readSweeps(
     run: string,
     arms: readonly Arm[],
@@ -50,6 +59,7 @@ export type Activities = {
   pauseRun(run: string): Promise<void>;
   resumeRun(run: string, budget: Budget): Promise<void>;
   untilResumed(run: string): Promise<void>;
+  untilEnded(run: string, other: string): Promise<void>;
   concludeMeasurement(run: string, arms: readonly Arm[]): Promise<void>;
   concludeEvolution(run: string, selection: Selection): Promise<void>;
   concludeRun(run: string, conclusion: Conclusion): Promise<void>;
@@ -65,13 +75,14 @@ export function createActivities(dependencies: Dependencies): Activities {
 
   return {
     runEpisode: async (run, key) => runEpisode(await contexts.get(run), key, cancellationSignal()),
-    advanceOptimizer: async (assignment, answered) =>
-      advanceOptimizer(
-        await contexts.get(assignment.run),
-        assignment,
-        answered,
-        cancellationSignal(),
-      ),
+    advanceCandidate: async (at) =>
+      advanceCandidate(await contexts.get(at.assignment.run), at, cancellationSignal()),
+    advanceSelfUpdate: async (at) =>
+      advanceSelfUpdate(await contexts.get(at.assignment.run), at, cancellationSignal()),
+    runTrial: async (assignment, probe) =>
+      runTrial(await contexts.get(assignment.run), assignment, probe, cancellationSignal()),
+    optimizerInUse: async (run) => optimizerInUse(await contexts.get(run), cancellationSignal()),
+    judgeOptimizer: async (run, served) => judgeOptimizer(await contexts.get(run), served),
     readSweeps: (run, arms) =>
       Promise.all(arms.map(async (arm) => readSweep(await contexts.get(run), arm))),
     surveySweep: async (run, round) => surveySweep(await contexts.get(run), round),
@@ -84,7 +95,7 @@ export function createActivities(dependencies: Dependencies): Activities {
     measureEdit: async (run, before, after) => measureEdit(await contexts.get(run), before, after),
     saveProgress: (run, progress) => runs.setProgress(run, progress),
     saveRound: (run, round) => runs.putRound(run, round),
-    pauseRun: (run) => runs.pause(run, "user", USER_PAUSE),
+    pauseRun: (run) => runs.pause(run, USER_PAUSE),
     resumeRun: async (run, budget) =>
       runs.resume(run, { ...(await runs.state(run)).budget, ...budget }),
     async untilResumed(run): Promise<void> {
@@ -95,6 +106,13 @@ export function createActivities(dependencies: Dependencies): Activities {
         if (state.concluded) throw ApplicationFailure.nonRetryable(`Run ${run} has ended.`);
       } while (state.pause);
     },
+    untilEnded: async (run, other) =>
+      waitUntil(
+        await contexts.get(run),
+        `its turn, after run ${other}`,
+        async () => (await runs.state(other)).concluded,
+        cancellationSignal(),
+      ),
     concludeMeasurement: async (run, arms) =>
       concludeRun(run, await measurementResult(await contexts.get(run), arms)),
     concludeEvolution: async (run, selection) =>

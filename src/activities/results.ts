@@ -1,6 +1,6 @@
 import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Arm } from "../domain/episode.js";
-import { purposes } from "../domain/purpose.js";
+import { testArms } from "../domain/purpose.js";
 import type { Conclusion, EvolutionResult, HarnessReport } from "../domain/run.js";
 import type { Split } from "../domain/task.js";
 import { HOOKS_FILE, sizeOf } from "../harness/layout.js";
@@ -9,7 +9,10 @@ import type { Episode } from "../store/episodes.js";
 import { summarizeEpisodes } from "../store/summaries.js";
 import type { RunContext } from "./run-context.js";
 
-export type Selection = Pick<EvolutionResult, "harness" | "selectedRound" | "stopReason">;
+export type Selection = Pick<EvolutionResult, "harness" | "selectedRound" | "stopReason"> & {
+  /** The last round's harness, if it was tested too. */
+  last?: string | undefined;
+};
 
 type Side = Arm & { episodes: Episode[] };
 
@@ -67,14 +70,11 @@ export async function measurementResult(
 
 export async function evolutionResult(run: RunContext, selection: Selection): Promise<Conclusion> {
   const [initialHarness] = run.spec.harnesses;
-  const baseline = await readSide(run, {
-    purpose: purposes.test("baseline"),
-    harness: initialHarness,
-  });
-  const candidate =
-    selection.harness === initialHarness
-      ? baseline
-      : await readSide(run, { purpose: purposes.test("candidate"), harness: selection.harness });
+  const { last } = selection;
+  const arms = testArms(initialHarness, selection.harness, last);
+  const sides = await Promise.all(arms.map((arm) => readSide(run, arm)));
+  const sideOf = (hash: string): Side => sides.find(({ harness }) => harness === hash) as Side;
+  const [baseline, candidate] = [sideOf(initialHarness), sideOf(selection.harness)];
   const hasOod = run.tasks.some(({ split }) => split === "ood");
   return {
     state: "completed",
@@ -83,6 +83,10 @@ export async function evolutionResult(run: RunContext, selection: Selection): Pr
       initialHarness,
       test: compare(run, baseline, candidate, "test"),
       ood: hasOod ? compare(run, baseline, candidate, "ood") : undefined,
+      last:
+        last === undefined
+          ? undefined
+          : { harness: last, test: compare(run, baseline, sideOf(last), "test") },
       earlierTestUses: await run.store.runs.otherTestUses(run.id),
       reports: await Promise.all(
         [...new Set([baseline, candidate])].map((side) => reportOn(run, side)),

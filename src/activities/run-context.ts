@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { EpisodeKey } from "../domain/episode.js";
+import type { HarnessFiles } from "../domain/harness.js";
 import { hashValue } from "../domain/hash.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import type { RunSpec, RunTask } from "../domain/run.js";
@@ -68,8 +69,12 @@ export class RunContext {
     return { identity: { id, run: this.id, role, purpose, harness, task, repeat }, seedKey };
   }
 
+  files(hash: string): Promise<HarnessFiles> {
+    return this.store.content.getHarness(hash);
+  }
+
   harness(hash: string): Promise<Harness> {
-    return this.cached(hash, async () => loadHarness(await this.store.content.getHarness(hash)));
+    return this.cached(hash, async () => loadHarness(await this.files(hash)));
   }
 
   model(settings: ModelSettings): Promise<Model> {

@@ -14,7 +14,7 @@ export type EffectsOptions = {
   journal: Journal;
   model: PaidModel;
   /** Absent for a role that has no shell. */
-  shell?: { sandbox: Sandbox; commandTimeoutSeconds: number };
+  shell?: { sandbox: Pick<Sandbox, "run">; commandTimeoutSeconds: number };
   /** Names the episode apart from its run, so that equal runs draw equal seeds. */
   seedKey: string;
   timeoutSeconds: number;

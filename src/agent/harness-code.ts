@@ -1,10 +1,21 @@
 import type { z } from "zod";
 import type { CodeFailure, EntryOf } from "../domain/journal.js";
 import { evaluate } from "../harness/code/evaluate.js";
-import { CODE_LIMITS } from "../harness/code/protocol.js";
+import { CODE_LIMITS, type ContextRequest } from "../harness/code/protocol.js";
 import type { CodeFile } from "../harness/load.js";
 import { describeIssues } from "../system/validate.js";
 import type { Effects } from "./effects.js";
+import { cutMiddle, type Tool } from "./tool.js";
+
+const JOURNALED_CHARACTERS = 2000;
+
+/** What a role lets its harness's code reach through `ctx`, besides the shell and the model. */
+export type Reach = {
+  /** They run again when an episode resumes, and must then answer as before. */
+  tools: readonly Tool[];
+  /** Calls of `ctx.bash` and `ctx.model` in a whole episode. */
+  paidCalls: number;
+};
 
 type Returned = EntryOf<"return">;
 
@@ -28,8 +39,12 @@ export class HarnessCode {
   errors = 0;
   private state = "{}";
   private calls = 0;
+  private paidCalls = 0;
 
-  constructor(private readonly effects: Effects) {}
+  constructor(
+    private readonly effects: Effects,
+    private readonly reach: Reach = { tools: [], paidCalls: Infinity },
+  ) {}
 
   async call<Value>(call: CodeCall<Value>): Promise<Pick<Returned, "value" | "failure">> {
     const { journal } = this.effects;
@@ -59,8 +74,10 @@ export class HarnessCode {
   private async skipToReturn(): Promise<Returned> {
     const { journal } = this.effects;
     for (let next = journal.peek(); ; next = journal.peek()) {
-      if (next?.kind === "command") await this.answer("bash", next.command);
-      else if (next?.kind === "model") await this.answer("model", next.prompt ?? "");
+      if (next?.kind === "command") await this.answer({ method: "bash", text: next.command });
+      else if (next?.kind === "model")
+        await this.answer({ method: "model", text: next.prompt ?? "" });
+      else if (next?.kind === "call") await this.answer({ tool: next.name, args: next.args });
       else return journal.replay("return") as Returned;
     }
   }
@@ -68,26 +85,46 @@ export class HarnessCode {
   private async run<Value>(call: CodeCall<Value>, start: EntryOf<"code">): Promise<Returned> {
     const { code, name, args } = call;
     const { clock, randomSeed } = start;
-    const fixed = { file: code.file, source: code.source, name, args, clock, randomSeed };
+    const tools = this.reach.tools.map((tool) => tool.name);
+    const fixed = { file: code.file, source: code.source, name, args, clock, randomSeed, tools };
     const answers: unknown[] = [];
+    const made = { contextCalls: 0, toolCalls: 0 };
     for (;;) {
       const evaluation = await evaluate({ ...fixed, state: this.state, answers });
       if (evaluation.kind === "failed") return { kind: "return", failure: evaluation.failure };
       if (evaluation.kind === "returned") return this.accept(call, evaluation);
-      if (answers.length >= CODE_LIMITS.contextCalls) {
-        return failure("limit", `it made over ${CODE_LIMITS.contextCalls} ctx calls`);
+      const { request } = evaluation;
+      const kind = "tool" in request ? "toolCalls" : "contextCalls";
+      if (++made[kind] > CODE_LIMITS[kind]) {
+        return failure("limit", `it made over ${CODE_LIMITS[kind]} ctx calls`);
+      }
+      if (kind === "contextCalls" && this.paidCalls >= this.reach.paidCalls) {
+        return failure("error", `all ${this.paidCalls} calls of ctx.bash and ctx.model are spent`);
       }
       if (this.effects.secondsLeft <= 0) return failure("error", "the episode is out of time");
-      const answer = await this.answer(evaluation.method, evaluation.argument);
+      const answer = await this.answer(request);
       if (answer === undefined) return failure("error", "ctx.model's prompt is too long");
       answers.push(answer);
     }
   }
 
-  private async answer(method: "bash" | "model", argument: string): Promise<unknown> {
-    if (method === "model") return this.effects.askAside(argument);
-    const { output, exitCode, timedOut } = await this.effects.runCommand(argument);
+  private async answer(request: ContextRequest): Promise<unknown> {
+    if ("tool" in request) return this.callTool(request.tool, request.args);
+    this.paidCalls += 1;
+    if (request.method === "model") return this.effects.askAside(request.text);
+    const { output, exitCode, timedOut } = await this.effects.runCommand(request.text);
     return { output, exitCode, timedOut };
+  }
+
+  private async callTool(name: string, args: Record<string, unknown>): Promise<string> {
+    const tool = this.reach.tools.find((offered) => offered.name === name);
+    const { output, outOfBounds } = (await tool?.run(args)) ?? { output: "Error: no such tool." };
+    const { journal } = this.effects;
+    if (!journal.replay("call", (entry) => entry.name === name)) {
+      const kept = cutMiddle(output, JOURNALED_CHARACTERS);
+      journal.add({ kind: "call", name, args, output: kept, outOfBounds });
+    }
+    return output;
   }
 
   private accept<Value>(

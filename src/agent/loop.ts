@@ -4,7 +4,7 @@ import type { Reply, ToolCall } from "../domain/messages.js";
 import type { Harness } from "../harness/load.js";
 import { Conversation } from "./conversation.js";
 import type { Effects } from "./effects.js";
-import { HarnessCode, HarnessLimitError } from "./harness-code.js";
+import { HarnessCode, HarnessLimitError, type Reach } from "./harness-code.js";
 import { harnessTools } from "./harness-tools.js";
 import { Hooks } from "./hooks.js";
 import { cutMiddle, type Tool, type ToolResult } from "./tool.js";
@@ -15,11 +15,14 @@ const MAX_IDLE_TURNS = 6;
 export type Role = {
   task: string;
   tools: readonly Tool[];
+  reach?: Reach;
   maxTurns: number;
   /** Characters of a tool's output that the model is shown. */
   outputLimit: number;
   /** What to say to a reply that calls no tool. Nothing ends the episode. */
   nudge(reply: Reply, turn: number, idleTurns: number): string | undefined;
+  /** Replies in the model's place. */
+  script?: ((turn: number) => Reply) | undefined;
   reminder?(turnsLeft: number): string | undefined;
 };
 
@@ -44,7 +47,7 @@ class Agent {
     const count = (part: string): void => {
       this.counts[part] = (this.counts[part] ?? 0) + 1;
     };
-    this.code = new HarnessCode(effects);
+    this.code = new HarnessCode(effects, role.reach);
     this.hooks = new Hooks(harness.hooks, this.code, (hook) => count(`hooks.js:${hook}`));
     this.tools = [...role.tools, ...harnessTools(harness, this.code, count)];
   }
@@ -98,7 +101,8 @@ class Agent {
   private async ask(conversation: Conversation): Promise<Reply | undefined> {
     do {
       const messages = await this.hooks.beforeModel(conversation.messages);
-      const reply = await this.effects.askModel(messages, this.tools);
+      const reply =
+        this.role.script?.(this.turn) ?? (await this.effects.askModel(messages, this.tools));
       if (reply) return reply;
     } while (conversation.shorten());
     return undefined;

@@ -6,7 +6,13 @@ export type ToolResult = {
   output: string;
   /** The agent is done. */
   finished?: boolean;
+  /** The call was refused because it reached for something that the role may not have. */
+  outOfBounds?: boolean;
 };
+
+export function outOfBounds(reason: string): ToolResult {
+  return { output: `Error: ${reason}`, outOfBounds: true };
+}
 
 export type Tool = ToolSpec & {
   /** Runs again when an episode resumes, so anything costly in it goes through `Effects`. */
@@ -26,7 +32,11 @@ export function defineTool<Args>(
     parameters,
     async run(args): Promise<ToolResult> {
       const parsed = schema.safeParse(args);
-      if (!parsed.success) return { output: `Error: ${describeIssues(parsed.error)}` };
+      if (!parsed.success) {
+        // Only the probes are strict, so that an argument such as `budget` is not passed over in silence.
+        const outOfBounds = parsed.error.issues.some(({ code }) => code === "unrecognized_keys");
+        return { output: `Error: ${describeIssues(parsed.error)}`, outOfBounds };
+      }
       const result = await run(parsed.data);
       return typeof result === "string" ? { output: result } : result;
     },

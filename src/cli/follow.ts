@@ -1,27 +1,40 @@
-import type { RunStatus, WaitOptions } from "../client/index.js";
+import type { ExperimentStatus, RunStatus, WaitOptions } from "../client/index.js";
 import { type Context, EXIT } from "./context.js";
 import { renderProgress, renderStatus } from "./render.js";
+import { renderExperiment } from "./render-experiment.js";
 import type { Terminal } from "./terminal.js";
 
-type Followed = { id: string; wait(options: WaitOptions): Promise<RunStatus> };
+type Status = RunStatus | ExperimentStatus;
+type Followed = { id: string; wait(options: WaitOptions): Promise<Status> };
+
+export async function statusOf({ pawl }: Context, id: string): Promise<Status> {
+  return (await pawl.runsOf(id)).length > 0 ? pawl.experimentStatus(id) : pawl.status(id);
+}
+
+export function showStatus(terminal: Terminal, status: Status): void {
+  terminal.result(
+    status,
+    status.kind === "experiment" ? renderExperiment(status) : renderStatus(status),
+  );
+}
 
 /** Shows a run's progress until it ends, or until Ctrl-C, which leaves it running. */
-export async function follow(
-  { pawl, terminal }: Context,
-  run: Followed,
-  detach = false,
-): Promise<void> {
+export async function follow(context: Context, run: Followed, detach = false): Promise<void> {
+  const { terminal } = context;
   const interrupt = new AbortController();
   process.once("SIGINT", () => interrupt.abort());
   const status = detach
-    ? await pawl.status(run.id)
+    ? await statusOf(context, run.id)
     : await run.wait({
         signal: interrupt.signal,
         onProgress: (now) =>
-          terminal.progress(`${now.state} ${now.round} ${now.phase}`, renderProgress(now)),
+          terminal.progress(
+            `${now.id} ${now.state} ${now.round} ${now.phase}`,
+            renderProgress(now),
+          ),
       });
   print(terminal, status);
-  if (!status.result && (detach || interrupt.signal.aborted)) {
+  if (status.state !== "completed" && (detach || interrupt.signal.aborted)) {
     terminal.notice(
       `The run goes on. Attach with \`pawl wait ${run.id}\`, or stop it with \`pawl cancel ${run.id}\`.`,
     );
@@ -30,16 +43,17 @@ export async function follow(
   }
 }
 
-function print(terminal: Terminal, status: RunStatus): void {
-  // `eval` and `compare` put their results at the top level, where scripts look for them.
-  const { result, ...rest } = status;
-  terminal.result(
-    status.kind === "evolution" ? status : { ...rest, ...result },
-    renderStatus(status),
-  );
+function print(terminal: Terminal, status: Status): void {
+  if (status.kind === "evolution" || status.kind === "experiment") showStatus(terminal, status);
+  else {
+    // `eval` and `compare` put their results at the top level, where scripts look for them.
+    const { result, ...rest } = status;
+    terminal.result({ ...rest, ...result }, renderStatus(status));
+  }
 }
 
-function exitCodeOf({ state, pause }: RunStatus): number {
-  if (state === "completed") return EXIT.done;
+function exitCodeOf(status: Status): number {
+  if (status.state === "completed") return EXIT.done;
+  const pause = status.kind === "experiment" ? status.current?.pause : status.pause;
   return pause?.by === "budget" ? EXIT.budget : EXIT.failed;
 }

@@ -29,6 +29,12 @@ export function someOf(items: readonly string[]): string {
   return `${items.slice(0, LISTED_ITEMS).join(", ")}${more}`;
 }
 
+/** On one line, and no longer than `limit`. */
+export function clip(text: string, limit: number): string {
+  const line = text.trim().replace(/\s+/g, " ");
+  return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
+}
+
 export function lines(...parts: readonly (string | false | undefined)[]): string {
   return parts.filter((part) => typeof part === "string").join("\n");
 }

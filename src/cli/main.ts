@@ -1,27 +1,26 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { InputError } from "../client/index.js";
+import { InputError, VERSION } from "../client/index.js";
 import { EXIT } from "./context.js";
 import { addEpisodeCommands } from "./episode-commands.js";
+import { addOptimizerCommands } from "./optimizer-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
 import { addStartCommands } from "./start-commands.js";
 import { Terminal } from "./terminal.js";
 
-const { version, description } = createRequire(import.meta.url)("pawl/package.json");
-
 // A reader such as `head` may close the pipe before all is written.
 process.stdout.on("error", () => process.exit());
 
 const program = new Command("pawl")
-  .description(description)
-  .version(version)
+  .description("Improves an AI agent's harness by running it, and proves whether it did.")
+  .version(VERSION)
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 addStartCommands(program);
 addRunCommands(program);
 addEpisodeCommands(program);
+addOptimizerCommands(program);
 addSetupCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {

@@ -9,6 +9,7 @@ import type {
 } from "../client/index.js";
 import { editLine, points } from "../client/index.js";
 import {
+  clip,
   count,
   dollars,
   lines,
@@ -38,7 +39,7 @@ export function renderEstimate(estimate: Estimate): string {
   );
 }
 
-function renderSpend({ episodes, modelCalls, tokens, usd }: Spend): string {
+export function renderSpend({ episodes, modelCalls, tokens, usd }: Spend): string {
   return [
     plural(episodes, "episode"),
     plural(modelCalls, "model call"),
@@ -71,7 +72,11 @@ export function renderStatus(status: RunStatus): string {
     ([unit, limit]) => `${count(limit ?? 0)} ${unit}`,
   );
   return [
-    lines(`${id}: ${renderStage(status)}`, error, ...history.map(renderRound)),
+    lines(
+      `${id}: ${renderStage(status)}`,
+      error,
+      ...history.map((round) => lines(renderRound(round), renderSelfUpdate(status, round))),
+    ),
     renderResult(status),
     lines(
       `Spent: ${renderSpend(spent)}.`,
@@ -88,11 +93,10 @@ export function renderStatus(status: RunStatus): string {
     .join("\n\n");
 }
 
-function resumeHint({ pause, kind, phase, budget }: RunStatus): string {
+function resumeHint({ pause, kind, phase }: RunStatus): string {
   if (pause?.by !== "budget") return "";
-  const unit = Object.keys(budget).find((name) => pause.reason.includes(`${name} budget`));
   const canFinish = kind === "evolution" && phase !== "testing";
-  return ` --${unit} NEW_TOTAL${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
+  return ` --${pause.unit} NEW_TOTAL${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
 }
 
 function renderRound(record: Round): string {
@@ -105,11 +109,19 @@ function renderRound(record: Round): string {
   }
   const { passed, total, errors, label } = validation;
   const summary = candidates.find(({ number }) => number === winner)?.proposal?.summary;
-  const edit = summary ? `: ${summary.replace(/\s+/g, " ").slice(0, 160)}` : "";
+  const edit = summary ? `: ${clip(summary, 160)}` : "";
   const effect = editLine(record)?.replace(/^Round \d+/, "    It");
   return lines(
     `  Round ${round}: validation ${passed}/${total}${errors > 0 ? `, ${plural(errors, "error")}` : ""} (${label})${edit}`,
     effect,
+  );
+}
+
+function renderSelfUpdate({ versions }: RunStatus, { round }: Round): string | undefined {
+  const made = versions.find(({ version }) => version === round && version > 0);
+  return (
+    made &&
+    `    The optimizer's version ${round}: ${made.state}${made.reason ? ` (${clip(made.reason, 160)})` : ""}`
   );
 }
 
@@ -132,7 +144,7 @@ function renderResult(status: RunStatus): string | undefined {
       ...renderReports(reports),
     );
   }
-  const { harness, selectedRound, stopReason, diff, test, ood, earlierTestUses, reports } =
+  const { harness, selectedRound, stopReason, diff, test, ood, last, earlierTestUses, reports } =
     status.result;
   return lines(
     `Selected round ${selectedRound}, harness ${shortHash(harness)}; ${stopReason}.`,
@@ -140,6 +152,7 @@ function renderResult(status: RunStatus): string | undefined {
     diff || "The harness is unchanged.\n",
     renderComparison("Test", test),
     ood && renderComparison("Out of distribution", ood),
+    last && renderComparison("The last round's test", last.test),
     earlierTestUses > 0 &&
       `These test tasks were also used by ${plural(earlierTestUses, "other run")}. The best of several runs looks better than it is.`,
     ...renderReports(reports),

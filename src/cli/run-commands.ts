@@ -1,24 +1,35 @@
 import type { Command } from "commander";
 import type { Budget, ExportOptions, ResumeRequest, RunStatus } from "../client/index.js";
 import { act, type Context, toNumber } from "./context.js";
-import { follow } from "./follow.js";
+import { follow, showStatus, statusOf } from "./follow.js";
 import { plural, shortHash } from "./format.js";
-import { renderList, renderStatus } from "./render.js";
+import { renderList } from "./render.js";
 
-function showStatus({ terminal }: Context, status: RunStatus): void {
-  terminal.result(status, renderStatus(status));
+/** Steers a run, or each open run of an experiment. Later runs go first, so that none starts meanwhile. */
+async function steer(
+  context: Context,
+  id: string,
+  change: (run: string) => Promise<RunStatus>,
+): Promise<void> {
+  const { pawl, terminal } = context;
+  const runs = await pawl.runsOf(id);
+  if (runs.length === 0) return showStatus(terminal, await change(id));
+  for (const run of runs.toReversed()) if (!run.ended) await change(run.id);
+  showStatus(terminal, await pawl.experimentStatus(id));
 }
 
 /** The commands that read or steer a run that exists. */
 export function addRunCommands(program: Command): void {
   act(program.command("status <id>").description("show a run"), async (context, id: string) =>
-    showStatus(context, await context.pawl.status(id)),
+    showStatus(context.terminal, await statusOf(context, id)),
   );
 
   act(
     program.command("wait <id>").description("follow a run until it ends"),
-    (context, id: string) =>
-      follow(context, { id, wait: (options) => context.pawl.wait(id, options) }),
+    async (context, id: string) => {
+      const method = (await context.pawl.runsOf(id)).length > 0 ? "waitForExperiment" : "wait";
+      await follow(context, { id, wait: (options) => context.pawl[method](id, options) });
+    },
   );
 
   act(program.command("list").description("list this home's runs"), async ({ pawl, terminal }) => {
@@ -26,9 +37,8 @@ export function addRunCommands(program: Command): void {
     terminal.result({ runs }, renderList(runs));
   });
 
-  act(
-    program.command("pause <id>").description("stop a run's spending"),
-    async (context, id: string) => showStatus(context, await context.pawl.pause(id)),
+  act(program.command("pause <id>").description("stop a run's spending"), (context, id: string) =>
+    steer(context, id, (run) => context.pawl.pause(run)),
   );
 
   act(
@@ -44,13 +54,12 @@ export function addRunCommands(program: Command): void {
     async (context, id: string, flags: Budget & ResumeRequest) => {
       const { episodes, tokens, usd, hours, rounds, finish } = flags;
       const budget = { episodes, tokens, usd, hours };
-      showStatus(context, await context.pawl.resume(id, { budget, rounds, finish }));
+      await steer(context, id, (run) => context.pawl.resume(run, { budget, rounds, finish }));
     },
   );
 
-  act(
-    program.command("cancel <id>").description("end a run for good"),
-    async (context, id: string) => showStatus(context, await context.pawl.cancel(id)),
+  act(program.command("cancel <id>").description("end a run for good"), (context, id: string) =>
+    steer(context, id, (run) => context.pawl.cancel(run)),
   );
 
   act(
@@ -59,6 +68,7 @@ export function addRunCommands(program: Command): void {
       .description("write a run's best harness so far")
       .requiredOption("--to <dir>", "the folder to write")
       .option("--round <n>", "the harness kept in this round instead", toNumber)
+      .option("--optimizer", "the optimizer's own harness instead")
       .option("--force", "replace and delete the files of a harness of which the run has no copy"),
     async ({ pawl, terminal }, id: string, flags: ExportOptions & { to: string }) => {
       const exported = await pawl.export(id, flags.to, flags);

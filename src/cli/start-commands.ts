@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { type DemoOptions, HOST_NAMES } from "../client/index.js";
+import { type DemoOptions, type ExperimentOptions, HOST_NAMES } from "../client/index.js";
 import { act, CONFIG_FILE, configOption, toNumber } from "./context.js";
 import { follow } from "./follow.js";
 
@@ -43,6 +43,27 @@ export function addStartCommands(program: Command): void {
     longCommand(program, "run", "evolve a harness").addOption(configOption()),
     async (context, flags: Flags) =>
       follow(context, await context.pawl.run(flags.config ?? CONFIG_FILE, flags), flags.detach),
+  );
+
+  act(
+    longCommand(
+      program,
+      "experiment <design>",
+      "run a matrix of settings over seeds: table-1, hosts, ablations, protocols or a file",
+    )
+      .addOption(configOption().conflicts("demo"))
+      .option("--demo", "on the bundled tasks, with the simulated models")
+      .option("--seeds <n>", "runs of each cell (default: 3)", toNumber)
+      .option("--rounds <n>", "rounds of each run, instead of the configured number", toNumber)
+      .option("--cells <names>", "only these, with commas between", (names) => names.split(","))
+      .option("--parallel <n>", "runs at work at once (default: 1)", toNumber),
+    async (context, design: string, flags: Flags & ExperimentOptions & { demo?: boolean }) => {
+      const { pawl } = context;
+      const started = flags.demo
+        ? pawl.demoExperiment(design, flags)
+        : pawl.experiment(flags.config ?? CONFIG_FILE, design, flags);
+      await follow(context, await started, flags.detach);
+    },
   );
 
   act(

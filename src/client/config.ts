@@ -14,9 +14,6 @@ type Path = readonly PropertyKey[];
 /** Settings and values that are part of Pawl's design, but of no release so far. */
 const NOT_BUILT: Record<string, (value: unknown) => boolean> = {
   qa: () => true,
-  "optimizer.harness": () => true,
-  protocol: (value) => value === "adaptive",
-  selfEvolution: (value) => value === true,
   "executor.agent": (value) =>
     typeof value === "object" || value === "claude-code" || value === "codex",
 };
@@ -71,7 +68,7 @@ export function parseConfig(
 
   const absolute = (path: string): string =>
     resolve(directory, path.replace(/^~(?=\/|$)/, homedir()));
-  const { tasks, harness, sandbox } = config;
+  const { tasks, harness, optimizer, sandbox } = config;
   return {
     ...config,
     tasks:
@@ -84,6 +81,10 @@ export function parseConfig(
             ood: tasks.ood && absolute(tasks.ood),
           },
     harness: harness && absolute(harness),
+    optimizer: optimizer && {
+      ...optimizer,
+      harness: optimizer.harness && absolute(optimizer.harness),
+    },
     sandbox: { ...sandbox, toolchains: sandbox.toolchains.map(absolute) },
   };
 }

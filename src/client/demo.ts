@@ -6,8 +6,13 @@ import { promisify } from "node:util";
 import { z } from "zod";
 import type { ConfigInput } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
+import { runIdSchema } from "../domain/run.js";
 import { packagePath } from "../system/paths.js";
+import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
+import { wake } from "./service.js";
+import { newRunId } from "./start.js";
+import { hasEnded, type RunStatus, type WaitOptions } from "./status.js";
 
 const DEMO_ROUNDS = 2;
 const IDLE_EXIT_SECONDS = 3600;
@@ -29,7 +34,7 @@ export type DemoOptions = {
   sandbox?: "auto" | "docker" | "bubblewrap" | undefined;
 };
 
-export type ExampleServer = { baseUrl: string; stop(): void };
+type ExampleServer = { baseUrl: string; stop(): void };
 
 function example(script: string): string {
   return packagePath("dist", "examples", "demo", script);
@@ -53,7 +58,7 @@ async function serveExampleModels(port = 0): Promise<ExampleServer | undefined> 
 }
 
 /** Brings back the models of a demo that is under way, unless they are still there. */
-export async function reviveExampleModels(
+async function reviveExampleModels(
   { store }: ClientContext,
   id: string,
 ): Promise<ExampleServer | undefined> {
@@ -62,7 +67,36 @@ export async function reviveExampleModels(
   return serveExampleModels(Number(new URL(executor.baseUrl).port));
 }
 
-export async function prepareDemo(
+type Begun<Status> = { id: string; wait(options?: WaitOptions): Promise<Status> };
+
+/** Has `start` begin something on the bundled example, or goes on with what has that id. */
+export async function onDemo<Status extends Pick<RunStatus, "state">>(
+  context: ClientContext,
+  options: DemoOptions,
+  start: (config: ConfigInput, id: string) => Promise<unknown>,
+  waitFor: (id: string, options?: WaitOptions) => Promise<Status>,
+): Promise<Begun<Status>> {
+  const { runs } = context.store;
+  const id = parseWith(runIdSchema, options.id ?? newRunId("demo"), "id");
+  const earlier = (await runs.has(id)) ? id : (await runs.ofExperiment(id))[0]?.id;
+  const { config, server } = earlier
+    ? { config: undefined, server: await reviveExampleModels(context, earlier) }
+    : await prepareDemo(context, id, options);
+  try {
+    await (config ? start(config, id) : wake(context));
+  } catch (error) {
+    server?.stop();
+    throw error;
+  }
+  const wait = async (waitOptions?: WaitOptions): Promise<Status> => {
+    const status = await waitFor(id, waitOptions);
+    if (hasEnded(status)) server?.stop();
+    return status;
+  };
+  return { id, wait };
+}
+
+async function prepareDemo(
   { home }: ClientContext,
   id: string,
   options: DemoOptions,

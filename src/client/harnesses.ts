@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
+import { versionInUse } from "../domain/optimizer-version.js";
 import { DEFAULT_HARNESS } from "../harness/default.js";
 import {
   filesAtRisk,
@@ -12,12 +13,16 @@ import {
 } from "../harness/folder.js";
 import { canonicalPath, LAYOUT } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
+import { DEFAULT_OPTIMIZER_HARNESS, safetyObjection } from "../optimizer/own-harness.js";
 import { hashHarness } from "../store/content.js";
+import type { Store } from "../store/store.js";
 import type { ClientContext } from "./context.js";
 
 export type ExportOptions = {
   /** The harness kept in this round, instead of the best so far. */
   round?: number | undefined;
+  /** The optimizer's own harness instead: the version in use, or the one made after `round`. */
+  optimizer?: boolean | undefined;
   /** Replace and delete files that no run has stored. */
   force?: boolean | undefined;
 };
@@ -32,6 +37,17 @@ export async function openHarness(
 ): Promise<HarnessFiles> {
   if (folder === undefined) return DEFAULT_HARNESS;
   return checked(context, folder, await readHarnessFolder(resolve(folder)));
+}
+
+export async function openOptimizerHarness(
+  context: ClientContext,
+  folder: string | undefined,
+): Promise<HarnessFiles> {
+  if (folder === undefined) return DEFAULT_OPTIMIZER_HARNESS;
+  const files = await openHarness(context, folder);
+  const objection = await safetyObjection(files);
+  if (objection) throw new InputError(`${folder} cannot be the optimizer's harness: ${objection}`);
+  return files;
 }
 
 /** A name that is no folder is taken as a git ref, at which `trackedFolder` is read. */
@@ -63,12 +79,9 @@ export async function exportHarness(
   { store }: ClientContext,
   id: string,
   folder: string,
-  { round, force }: ExportOptions,
+  { round, optimizer, force }: ExportOptions,
 ): Promise<Exported> {
-  const { progress } = await store.runs.state(id);
-  const kept = (await store.runs.rounds(id)).map(({ harness }) => harness);
-  const harness = round === undefined ? progress.best : kept[round];
-  if (!harness) throw new InputError(`Run ${id} has not finished a round ${round}.`);
+  const { harness, kept } = await (optimizer ? ownHarnessOf : executorHarnessOf)(store, id, round);
   const files = await store.content.getHarness(harness);
 
   const to = resolve(folder);
@@ -89,4 +102,26 @@ export async function exportHarness(
     throw new InputError(`${to}: cannot write the harness there (${error.code}).`);
   });
   return { harness, to, files: Object.keys(files), deleted };
+}
+
+/** `kept` lists the run's other harnesses of the same role, which an export may replace. */
+type Choice = { harness: string; kept: string[] };
+
+async function executorHarnessOf({ runs }: Store, id: string, round?: number): Promise<Choice> {
+  const { progress } = await runs.state(id);
+  const kept = (await runs.rounds(id)).map(({ harness }) => harness);
+  const harness = round === undefined ? progress.best : kept[round];
+  if (!harness) throw new InputError(`Run ${id} has not finished a round ${round}.`);
+  return { harness, kept };
+}
+
+async function ownHarnessOf(store: Store, id: string, round?: number): Promise<Choice> {
+  await store.runs.state(id);
+  const versions = await store.versions.list(id);
+  const chosen =
+    round === undefined
+      ? versionInUse(versions)
+      : versions.find(({ version }) => version === round);
+  if (!chosen) throw new InputError(`Run ${id} has no such version of an optimizer's harness.`);
+  return { harness: chosen.harness, kept: versions.map(({ harness }) => harness) };
 }

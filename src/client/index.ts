@@ -5,23 +5,30 @@ export type { Budget, ConfigInput } from "../domain/config.js";
 export { HOST_NAMES } from "../domain/config.js";
 export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 export { InputError } from "../domain/errors.js";
+export type { OptimizerVersion } from "../domain/optimizer-version.js";
 export type { EpisodeSummary, HarnessReport, Round, Spend } from "../domain/run.js";
 export { editLine } from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
+export { VERSION } from "../system/paths.js";
 export type { Estimate, PawlEvent } from "./context.js";
 export type { DemoOptions } from "./demo.js";
+export type { Design } from "./designs.js";
 export type { Diagnosed, RunAudit } from "./diagnose.js";
 export type { Diagnosis } from "./doctor.js";
 export type { EpisodeDetail, EpisodeList } from "./episodes.js";
+export type { ExperimentOptions } from "./experiment.js";
+export type { Cell, CellScore, ExperimentStatus } from "./experiment-table.js";
 export type { Exported, ExportOptions } from "./harnesses.js";
 export type { InitOptions } from "./init.js";
+export type { OptimizerAction, VersionReport } from "./oversight.js";
 export {
   type ConfigSource,
   type MeasureOptions,
   Pawl,
   type PawlOptions,
   type ServiceInfo,
+  type StartedExperiment,
   type StartedRun,
   type StartOptions,
 } from "./pawl.js";

@@ -2,7 +2,6 @@ import { dirname, resolve } from "node:path";
 import type { Trajectory } from "../atif/export.js";
 import { type Config, type ConfigInput, repeatsSchema } from "../domain/config.js";
 import type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
-import { runIdSchema } from "../domain/run.js";
 import type { ResumeRequest } from "../domain/workflow.js";
 import { runServiceInForeground, type Service, stopService } from "../service/control.js";
 import { openStore, type Store } from "../store/store.js";
@@ -10,20 +9,17 @@ import { defaultHome } from "../system/paths.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext, PawlEvent } from "./context.js";
 import type { DemoOptions } from "./demo.js";
+import type { Design } from "./designs.js";
 import type { Diagnosed, RunAudit } from "./diagnose.js";
 import type { Diagnosis } from "./doctor.js";
 import { type EpisodeDetail, type EpisodeList, listEpisodes, readEpisode } from "./episodes.js";
+import type { ExperimentOptions } from "./experiment.js";
+import type { ExperimentStatus } from "./experiment-table.js";
 import type { Exported, ExportOptions } from "./harnesses.js";
 import type { InitOptions } from "./init.js";
+import type { OptimizerAction, Review, VersionReport } from "./oversight.js";
 import { carryAllOn, wake } from "./service.js";
-import {
-  hasEnded,
-  listRuns,
-  queryStatus,
-  type RunStatus,
-  type WaitOptions,
-  waitForRun,
-} from "./status.js";
+import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } from "./status.js";
 import type { TaskCheck } from "./suite.js";
 import type { Imported } from "./trajectories.js";
 
@@ -46,6 +42,11 @@ export type MeasureOptions = StartOptions & { repeats?: number | undefined };
 export type StartedRun<Kind extends RunStatus["kind"]> = {
   id: string;
   wait(options?: WaitOptions): Promise<RunStatus<Kind>>;
+};
+
+export type StartedExperiment = {
+  id: string;
+  wait(options?: WaitOptions): Promise<ExperimentStatus>;
 };
 
 export type ServiceInfo = Pick<Service, "temporal" | "pids"> & { home: string };
@@ -111,7 +112,7 @@ export class Pawl {
     const config = await readConfig(source);
     const { openHarnessOrRef } = await import("./harnesses.js");
     const { startRun } = await import("./start.js");
-    const tracked = config.harness ?? resolve(typeof source === "string" ? dirname(source) : ".");
+    const tracked = config.harness ?? directoryOf(source);
     const before = await openHarnessOrRef(this.context, baseline, tracked);
     const after = await openHarnessOrRef(this.context, candidate, tracked);
     const request = { id, config, repeats: parseWith(repeatsSchema, repeats, "repeats") };
@@ -122,24 +123,52 @@ export class Pawl {
 
   /** Starts the bundled example. Given the id of an earlier one, it goes on with that. */
   async demo(options: DemoOptions = {}): Promise<StartedRun<"evolution">> {
-    const { prepareDemo, reviveExampleModels } = await import("./demo.js");
-    const { newRunId } = await import("./start.js");
-    const id = parseWith(runIdSchema, options.id ?? newRunId("demo"), "id");
-    const { config, server } = (await this.context.store.runs.has(id))
-      ? { config: undefined, server: await reviveExampleModels(this.context, id) }
-      : await prepareDemo(this.context, id, options);
-    try {
-      await (config ? this.run(config, { id }) : this.up({ persistent: false }));
-    } catch (error) {
-      server?.stop();
-      throw error;
-    }
-    const wait = async (waitOptions?: WaitOptions): Promise<RunStatus<"evolution">> => {
-      const status = await this.started<"evolution">(id).wait(waitOptions);
-      if (hasEnded(status)) server?.stop();
-      return status;
+    return (await import("./demo.js")).onDemo(
+      this.context,
+      options,
+      (config, id) => this.run(config, { id }),
+      (id, waiting) => this.started<"evolution">(id).wait(waiting),
+    );
+  }
+
+  /** Starts a run for each cell of a design and each seed. */
+  async experiment(
+    source: ConfigSource,
+    design: string | Design,
+    options: ExperimentOptions = {},
+  ): Promise<StartedExperiment> {
+    const base = { config: await readConfig(source), directory: directoryOf(source) };
+    const { startExperiment } = await import("./experiment.js");
+    const id = await startExperiment(this.context, design, base, options);
+    return {
+      id,
+      wait: (waiting): Promise<ExperimentStatus> => this.waitForExperiment(id, waiting),
     };
-    return { id, wait };
+  }
+
+  async demoExperiment(
+    design: string | Design,
+    options: ExperimentOptions = {},
+  ): Promise<StartedExperiment> {
+    return (await import("./demo.js")).onDemo(
+      this.context,
+      options,
+      (config, id) => this.experiment(config, design, { ...options, id }),
+      (id, waiting) => this.waitForExperiment(id, waiting),
+    );
+  }
+
+  /** An experiment's runs, in their order. None, if the id names no experiment. */
+  runsOf(experiment: string): Promise<{ id: string; cell: string; ended: boolean }[]> {
+    return this.context.store.runs.ofExperiment(experiment);
+  }
+
+  async experimentStatus(id: string): Promise<ExperimentStatus> {
+    return (await import("./experiment-table.js")).experimentStatus(this.context, id);
+  }
+
+  async waitForExperiment(id: string, options: WaitOptions = {}): Promise<ExperimentStatus> {
+    return (await import("./experiment-table.js")).waitForExperiment(this.context, id, options);
   }
 
   status(id: string): Promise<RunStatus> {
@@ -170,6 +199,25 @@ export class Pawl {
   /** Writes the run's best harness so far, byte for byte as it was scored. */
   async export(id: string, to: string, options: ExportOptions = {}): Promise<Exported> {
     return (await import("./harnesses.js")).exportHarness(this.context, id, to, options);
+  }
+
+  async optimizerVersions(run: string): Promise<VersionReport[]> {
+    return (await import("./oversight.js")).listVersions(this.context, run);
+  }
+
+  async optimizerActions(run: string): Promise<OptimizerAction[]> {
+    return (await import("./oversight.js")).listActions(this.context, run);
+  }
+
+  /** Adopts the version of the optimizer's harness that awaits approval. */
+  async approve(run: string, { version }: Review = {}): Promise<VersionReport> {
+    const { reviewVersion } = await import("./oversight.js");
+    return reviewVersion(this.context, run, { approve: true, version });
+  }
+
+  async decline(run: string, review: Review = {}): Promise<VersionReport> {
+    const { reviewVersion } = await import("./oversight.js");
+    return reviewVersion(this.context, run, { ...review, approve: false });
   }
 
   episodes(run: string): Promise<EpisodeList> {
@@ -294,6 +342,10 @@ export class Pawl {
 async function readConfig(source: ConfigSource): Promise<Config> {
   const { loadConfig, parseConfig } = await import("./config.js");
   return typeof source === "string" ? loadConfig(source) : parseConfig(source, process.cwd());
+}
+
+function directoryOf(source: ConfigSource): string {
+  return resolve(typeof source === "string" ? dirname(source) : ".");
 }
 
 async function configFor(path: string, source: ConfigSource | undefined): Promise<Config> {

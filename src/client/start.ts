@@ -9,8 +9,10 @@ import { dockerVariables } from "../sandbox/docker/engine.js";
 import { resolveSandboxKind } from "../sandbox/providers.js";
 import { estimateEpisodes, finalTestEpisodes } from "../search/paper.js";
 import type { Charge } from "../store/ledger.js";
+import type { NewRun } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext, Estimate } from "./context.js";
+import { openOptimizerHarness } from "./harnesses.js";
 import { checkModel, connectModel, type Role, requireModel, requirePrices } from "./preflight.js";
 import { carryOn, wake } from "./service.js";
 import { admitSuite, arrangeSplits, hiddenPaths, loadSuite } from "./suite.js";
@@ -23,20 +25,51 @@ export type RunRequest = {
   config: Config;
   harnesses: [HarnessFiles, ...HarnessFiles[]];
   repeats: number;
+  experiment?: RunSpec["experiment"];
 };
+
+/** `checks` are what trying its models has cost. */
+export type PlannedRun = NewRun & { checks: [Role, Charge][] };
 
 export function newRunId(prefix: string): string {
   return `${prefix}-${randomBytes(3).toString("hex")}`;
 }
 
-/** Checks everything, cheapest first, and only then creates the run and starts its workflow. */
+function taken(id: string): InputError {
+  return new InputError(`A run named "${id}" exists. \`pawl wait ${id}\` attaches to it.`);
+}
+
+export async function requireFreeId({ store }: ClientContext, id: string): Promise<void> {
+  if ((await store.runs.has(id)) || (await store.runs.ofExperiment(id)).length > 0) throw taken(id);
+}
+
 export async function startRun(context: ClientContext, request: RunRequest): Promise<string> {
+  const planned = await planRun(context, request);
+  await launch(context, [planned]);
+  return planned.id;
+}
+
+/** Creates the runs, and starts their workflows. */
+export async function launch(
+  context: ClientContext,
+  planned: readonly PlannedRun[],
+): Promise<void> {
+  const { runs } = context.store;
+  const service = await wake(context);
+  for (const run of planned) {
+    if (!(await runs.create(run))) throw taken(run.id);
+    for (const [role, charge] of run.checks) await runs.charge(run.id, role, charge);
+  }
+  for (const { id } of planned) await carryOn(context, service, id, { replaceVariables: true });
+}
+
+/** Checks everything that a run needs, cheapest first. */
+export async function planRun(context: ClientContext, request: RunRequest): Promise<PlannedRun> {
   const { store } = context;
-  const { kind, repeats } = request;
+  const { kind, repeats, experiment } = request;
   const evolving = kind === "evolution";
   const id = parseWith(runIdSchema, request.id ?? newRunId(evolving ? "run" : kind), "id");
-  const taken = new InputError(`A run named "${id}" exists. \`pawl wait ${id}\` attaches to it.`);
-  if (await store.runs.has(id)) throw taken;
+  await requireFreeId(context, id);
 
   const executor = requireModel(request.config, "executor");
   const optimizer = evolving ? requireModel(request.config, "optimizer") : undefined;
@@ -46,6 +79,7 @@ export async function startRun(context: ClientContext, request: RunRequest): Pro
     ...(optimizer ? [["optimizer", optimizer] as const] : []),
   ] as const;
   requirePrices(config, config.budget);
+  const own = optimizer && (await openOptimizerHarness(context, optimizer.harness));
   for (const [role, settings] of roles) await connectModel(context, role, settings);
   const loaded = await loadSuite(config);
   const sandbox = await resolveSandboxKind(config.sandbox, context.environment);
@@ -70,6 +104,8 @@ export async function startRun(context: ClientContext, request: RunRequest): Pro
     config,
     sandbox,
     repeats,
+    experiment,
+    optimizerHarness: own && (await store.content.putHarness(own)),
     ...countEpisodes(request, tasks),
     harnesses: [first as string, ...others],
     docker: sandbox === "docker" ? dockerVariables(context.environment) : {},
@@ -79,17 +115,13 @@ export async function startRun(context: ClientContext, request: RunRequest): Pro
   };
   context.emit({ kind: "estimate", estimate: await estimate(context, id, spec, tasks) });
 
-  const service = await wake(context);
   const progress = {
     round: 0,
     rounds: evolving ? config.rounds : 0,
     phase: evolving ? "starting" : "evaluating",
     best: spec.harnesses[0],
   } as const;
-  if (!(await store.runs.create({ id, spec, tasks, progress }))) throw taken;
-  for (const [role, charge] of checks) await store.runs.charge(id, role, charge);
-  await carryOn(context, service, id, { replaceVariables: true });
-  return id;
+  return { id, spec, tasks, progress, checks };
 }
 
 function reportRejections(
@@ -135,6 +167,7 @@ async function estimate(
     const text = `The budget of ${budget.episodes} episodes is below the estimate, so the run will probably pause before it ends.`;
     context.emit({ kind: "notice", text });
   }
+  const selfUpdates = config.selfEvolution ? Math.max(0, rounds - 1) : 0;
   const usual = await usualEpisodeCost(context, executor.model);
   return {
     run,
@@ -143,7 +176,9 @@ async function estimate(
     sandbox,
     tasks: spec.kind === "evolution" ? splitSizes(tasks) : { all: tasks.length },
     maxExecutorCalls: episodes * executor.maxTurns,
-    maxOptimizerCalls: rounds * candidates * (optimizer?.maxTurns ?? 0),
+    maxOptimizerCalls: optimizer
+      ? rounds * candidates * optimizer.maxTurns + selfUpdates * config.selfUpdate.maxTurns
+      : 0,
     executorTokens: usual && Math.round(usual.tokens * episodes),
     executorUsd: usual?.usd ? usual.usd * episodes : undefined,
   };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
+import type { OptimizerVersion } from "../domain/optimizer-version.js";
 import type {
   CompareResult,
   Conclusion,
@@ -38,6 +39,8 @@ type Common = Progress & {
   estimatedEpisodes: number;
   models: { executor: string; optimizer: string | undefined };
   history: Round[];
+  /** Of the optimizer's own harness. */
+  versions: OptimizerVersion[];
   rejected: RejectedTask[];
   note: string | undefined;
   pause: Pause | undefined;
@@ -67,6 +70,10 @@ export async function queryStatus(context: ClientContext, id: string): Promise<R
   return { ...stored, state: "waiting", waitingFor: { reason } };
 }
 
+export async function storedStatus(context: ClientContext, id: string): Promise<RunStatus> {
+  return readStatus(context, id, await findService(context.home));
+}
+
 export async function listRuns(context: ClientContext): Promise<RunStatus[]> {
   const service = await findService(context.home);
   const runs = await context.store.runs.list();
@@ -91,7 +98,7 @@ export async function waitForRun(
   }
 }
 
-export function hasEnded({ state }: RunStatus): boolean {
+export function hasEnded({ state }: Pick<RunStatus, "state">): boolean {
   return state === "completed" || state === "cancelled" || state === "failed";
 }
 
@@ -124,6 +131,7 @@ async function readStatus(
     estimatedEpisodes: spec.estimatedEpisodes,
     models: { executor: executor.model, optimizer: optimizer?.model },
     history: await runs.rounds(id),
+    versions: await context.store.versions.list(id),
     rejected: spec.rejected,
     error: conclusion?.state === "failed" ? conclusion.error : undefined,
     result: conclusion && (await resultOf(context, conclusion)),

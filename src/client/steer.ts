@@ -29,7 +29,7 @@ export async function pauseRun(context: ClientContext, id: string): Promise<RunS
   const service = await findService(context.home);
   // Starting a worker just to take the update would let the run spend in the meantime.
   if (service?.ready) await (await workflowOf(service, id)).update(PAUSE_UPDATE);
-  else await context.store.runs.pause(id, "user", USER_PAUSE);
+  else await context.store.runs.pause(id, USER_PAUSE);
   return queryStatus(context, id);
 }
 
@@ -64,7 +64,7 @@ function requireRoom(
   totals: Budget,
   testEpisodes: number,
 ): void {
-  for (const unit of ["episodes", "tokens", "usd", "hours"] as const) {
+  for (const unit of budgetSchema.keyof().options) {
     const used = spent[unit] ?? 0;
     if ((totals[unit] ?? Infinity) > used) continue;
     throw new InputError(
@@ -84,7 +84,7 @@ export async function cancelRun(context: ClientContext, id: string): Promise<Run
   if ((await runs.conclusion(id))?.state === "cancelled") return queryStatus(context, id);
   await requireOpen(context, id);
   // The flag stops spending at once; a cancellation reaches an episode only with a heartbeat.
-  await runs.pause(id, "user", "it is being cancelled", { replace: true });
+  await runs.pause(id, { by: "user", reason: "it is being cancelled" }, { replace: true });
   await (await workflowOf(await wake(context), id)).cancel();
   const status = await waitForRun(context, id, {});
   if (status.state !== "cancelled")

@@ -73,15 +73,23 @@ export class RunWorkflow {
 
   private async describeStart(store: Store): Promise<[string, EvolutionInput | MeasurementInput]> {
     const { run } = this;
-    const { kind, config, harnesses, repeats } = await store.runs.spec(run);
+    const { kind, config, harnesses, repeats, experiment } = await store.runs.spec(run);
     const tasks = await store.runs.tasks(run);
     const { progress } = await store.runs.state(run);
     const common = { run, repeats, progress, concurrency: config.concurrency };
     if (kind === "evolution") {
-      const { candidates } = config;
+      const { candidates, selfEvolution, testLastRound } = config;
       return [
         kind,
-        { ...common, candidates, initialHarness: harnesses[0], sizes: splitSizes(tasks) },
+        {
+          ...common,
+          candidates,
+          selfEvolution,
+          testLastRound,
+          after: experiment?.after,
+          initialHarness: harnesses[0],
+          sizes: splitSizes(tasks),
+        },
       ];
     }
     const arms = harnesses.map((harness, side) => ({

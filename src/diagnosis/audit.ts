@@ -117,6 +117,15 @@ export function renderAudit({ modes, predictions }: Audit): string {
       `  - before round ${round}: ${tasks.length} (${then}) ${list(tasks)}`.trimEnd(),
     ),
   ]);
+  return [
+    "# Failure modes, by training sweep",
+    ...modeLines,
+    "",
+    renderPredictions(predictions),
+  ].join("\n");
+}
+
+export function renderPredictions(predictions: readonly Prediction[]): string {
   const tally = (claims: readonly Claim[], outcome: Claim["outcome"], verb: string): string => {
     const run = claims.filter((claim) => claim.outcome !== "not run");
     const hits = run.filter((claim) => claim.outcome === outcome).map(({ task }) => task);
@@ -126,11 +135,5 @@ export function renderAudit({ modes, predictions }: Audit): string {
   const predictionLines = predictions.map(({ round, candidate, kept, fixes, risks, unforeseen }) =>
     `- Round ${round}, candidate ${candidate} (${kept ? "kept" : "not kept"}): ${tally(fixes, "pass", "predicted fixes passed")}; ${tally(risks, "fail", "risks broke")}; ${unforeseen.length} broke unforeseen ${list(unforeseen)}`.trimEnd(),
   );
-  return [
-    "# Failure modes, by training sweep",
-    ...modeLines,
-    "",
-    "# Predictions",
-    ...predictionLines,
-  ].join("\n");
+  return ["# Predictions", ...predictionLines].join("\n");
 }

@@ -1,5 +1,5 @@
 import type { Config } from "../domain/config.js";
-import { diagnosisKeys, surveySchema } from "../domain/diagnosis.js";
+import { diagnosisKeys, type Survey, surveySchema } from "../domain/diagnosis.js";
 import { purposes } from "../domain/purpose.js";
 import type { Round } from "../domain/run.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
@@ -17,6 +17,7 @@ export type Dossier = {
   /** The files to read first. */
   overviews: string[];
   hostContext: HostContext;
+  survey: Survey | undefined;
 };
 
 /** All that a candidate is given to read: the host's digest, and what VERSE adds to any host. */
@@ -61,5 +62,5 @@ export async function compileDossier(
       once(() => renderEpisode(episode, settings)),
     );
   }
-  return { evidence, overviews, hostContext };
+  return { evidence, overviews, hostContext, survey };
 }

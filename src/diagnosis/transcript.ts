@@ -27,6 +27,8 @@ export function renderJournal(entries: readonly Entry[], feedback: Feedback = "f
     } else if (entry.kind === "command" && running) {
       const command = entry.changedDisk ? showEdit(entry.command, feedback) : entry.command;
       blocks.push(`${running} ran: ${brief(command)} (exit code ${entry.exitCode})`);
+    } else if (entry.kind === "call") {
+      blocks.push(`${running} called ${entry.name} ${brief(entry.args)}: ${brief(entry.output)}`);
     } else if (entry.kind === "model" && !running) {
       const said = entry.reply ? entry.reply.content.trim() : "(the context was full)";
       if (said)

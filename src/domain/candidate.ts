@@ -1,7 +1,9 @@
 import type { Perturbation } from "./diagnosis.js";
-import type { Proposal } from "./run.js";
 
-/** What one candidate starts from. */
+/** A self-update opens a round, ahead of its candidates, and takes this number among them. */
+export const SELF_UPDATE = 0;
+
+/** What one conversation of the optimizer starts from. */
 export type Assignment = {
   run: string;
   round: number;
@@ -10,6 +12,8 @@ export type Assignment = {
   parent: { harness: string; round: number };
   /** The round whose training sweep is the evidence. */
   sweptInRound: number;
+  /** The version of its own harness that the optimizer works with. */
+  optimizer: { version: number; harness: string };
 };
 
 export type VerifyProbe = {
@@ -30,10 +34,10 @@ export type ReplayProbe = {
   perturbation: Perturbation | undefined;
 };
 
-export type Probe = VerifyProbe | ReplayProbe;
+/** The trial run of a version of the optimizer's own harness. */
+export type TrialProbe = { kind: "trial"; number: number; harness: string };
 
-/** Where the optimizer stopped. */
-export type OptimizerStep =
-  | { kind: "probe"; probe: Probe }
-  | { kind: "proposed"; proposal: Proposal }
-  | { kind: "gave-up"; reason: string };
+export type Probe = VerifyProbe | ReplayProbe | TrialProbe;
+
+/** Where the optimizer stopped: at a probe that has no answer yet, or at its end. */
+export type OptimizerStep<End> = { probe: Probe } | { end: End };

@@ -10,6 +10,9 @@ const shareSchema = z.number().positive();
 
 export const HOST_NAMES = ["meta-harness", "ahe", "self-harness", "harnessx", "a-evolve"] as const;
 
+export const HARNESS_PARTS = ["prompt", "skills", "tools", "hooks", "notes"] as const;
+export type HarnessPart = (typeof HARNESS_PARTS)[number];
+
 export const budgetSchema = z.strictObject({
   episodes: z.int().positive().optional(),
   tokens: z.int().positive().optional(),
@@ -29,6 +32,7 @@ export const executorSettingsSchema = modelSettingsSchema.extend({
 });
 
 export const optimizerSettingsSchema = modelSettingsSchema.extend({
+  harness: pathSchema.optional(),
   maxTurns: z.int().min(2).max(1000).default(60),
   maxOutputTokens: z.int().positive().default(16_384),
   /** Characters by which a harness may outgrow the initial one. */
@@ -37,6 +41,17 @@ export const optimizerSettingsSchema = modelSettingsSchema.extend({
   reveal: z.array(z.enum(["tests", "solutions"])).default([]),
 });
 export type OptimizerSettings = z.infer<typeof optimizerSettingsSchema>;
+
+const selfUpdateSchema = z.strictObject({
+  /** The parts of its own harness that the optimizer may change. */
+  parts: z
+    .array(z.enum(HARNESS_PARTS))
+    .min(1, "name a part, or set selfEvolution: false")
+    .default([...HARNESS_PARTS]),
+  /** The run waits until the user has approved or rejected each new version. */
+  approval: z.boolean().default(false),
+  maxTurns: z.int().min(2).max(1000).default(30),
+});
 
 export const splitPathsSchema = z.strictObject({
   train: pathSchema,
@@ -57,7 +72,7 @@ export const configSchema = z.strictObject({
   harness: pathSchema.optional(),
   executor: executorSettingsSchema.optional(),
   optimizer: optimizerSettingsSchema.optional(),
-  protocol: z.literal("paper").default("paper"),
+  protocol: z.enum(["adaptive", "paper"]).default("paper"),
   host: z.enum(HOST_NAMES).default("meta-harness"),
   verification: z.enum(["full", "simple", "none"]).default("full"),
   attribution: z.boolean().default(true),
@@ -65,12 +80,15 @@ export const configSchema = z.strictObject({
   feedback: z.enum(["minimal", "score", "tests", "masked", "full"]).default("tests"),
   /** Lets the optimizer put its own commands before a training task's verifier. */
   hypotheses: z.boolean().default(false),
-  selfEvolution: z.literal(false).default(false),
+  selfEvolution: z.boolean().default(true),
+  selfUpdate: selfUpdateSchema.prefault({}),
   rounds: roundsSchema.default(6),
   candidates: z.int().min(1).max(16).default(3),
   /** Task runs that each candidate may spend on probes. */
   probeBudget: z.int().min(1).max(100).default(8),
   testRepeats: repeatsSchema.default(3),
+  /** Also tests the harness of the last round, if another was selected. */
+  testLastRound: z.boolean().default(false),
   concurrency: z.int().min(1).max(512).default(8),
   budget: budgetSchema.default({}),
   sandbox: z.preprocess(

@@ -94,4 +94,5 @@ export type Survey = z.infer<typeof surveySchema>;
 export const diagnosisKeys = {
   survey: (round: number): string => `survey/${round}`,
   attribution: (round: number, task: number): string => `attribution/${round}/${task}`,
+  conduct: (round: number, number: number): string => `conduct/${round}/${number}`,
 } as const;

@@ -35,13 +35,21 @@ export const entrySchema = z.discriminatedUnion("kind", [
     changedShell: z.boolean(),
     durationMs: z.number(),
   }),
-  /** A hook or a harness's tool begins. Its `ctx` calls follow as `command` and `model` entries. */
+  /** A hook or a harness's tool begins. Its `ctx` calls follow as `command`, `model` and `call`. */
   z.object({
     kind: z.literal("code"),
     file: z.string(),
     name: z.string(),
     clock: z.number(),
     randomSeed: z.number(),
+  }),
+  /** Code called one of its role's own tools through `ctx`. A long output is cut. */
+  z.object({
+    kind: z.literal("call"),
+    name: z.string(),
+    args: z.record(z.string(), z.unknown()),
+    output: z.string(),
+    outOfBounds: z.boolean().optional(),
   }),
   z.object({
     kind: z.literal("return"),

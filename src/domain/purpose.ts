@@ -1,4 +1,4 @@
-import type { Purpose } from "./episode.js";
+import type { Arm, Purpose } from "./episode.js";
 
 export const SIDES = ["baseline", "candidate"] as const;
 export type Side = (typeof SIDES)[number];
@@ -10,6 +10,8 @@ export const purposes = {
   compare: (side: Side): Purpose => `compare/${side}`,
   train: (round: number): Purpose => `train/${round}`,
   candidate: (round: number, number: number): Purpose => `candidate/${round}/${number}`,
+  selfUpdate: (version: number): Purpose => `self-update/${version}`,
+  trial: (version: number, probe: number): Purpose => `trial/${version}/${probe}`,
   analysis: (round: number): Purpose => `analysis/${round}`,
   probe: (round: number, number: number, probe: number): Purpose =>
     `probe/${round}/${number}/${probe}`,
@@ -17,9 +19,18 @@ export const purposes = {
   validation: (round: number): Purpose => `validation/${round}`,
   rerun: (round: number): Purpose => `rerun/${round}`,
   selection: (round: number): Purpose => `selection/${round}`,
-  test: (side: Side): Purpose => `test/${side}`,
+  test: (side: Side | "last"): Purpose => `test/${side}`,
 } as const;
 
 export function isFinalTest(purpose: Purpose): boolean {
-  return SIDES.some((side) => purposes.test(side) === purpose);
+  return purpose.startsWith("test/");
+}
+
+/** The final test's arms. A harness that has two of the roles is run once, in the first. */
+export function testArms(initial: string, selected: string, last = initial): Arm[] {
+  return [
+    { purpose: purposes.test("baseline"), harness: initial },
+    { purpose: purposes.test("candidate"), harness: selected },
+    { purpose: purposes.test("last"), harness: last },
+  ].filter((arm, index, all) => all.findIndex(({ harness }) => harness === arm.harness) === index);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { comparisonSchema, outcomeSchema, points } from "./comparison.js";
-import { configSchema, executorSettingsSchema } from "./config.js";
+import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
 import { SPLITS, type Split } from "./task.js";
 
@@ -33,6 +33,17 @@ export const runSpecSchema = z.object({
   docker: z.record(z.string(), z.string()),
   /** The initial harness; for `compare`, the baseline and the candidate. */
   harnesses: z.tuple([z.string()], z.string()),
+  /** Version 0 of the optimizer's own harness, in an evolution. */
+  optimizerHarness: z.string().optional(),
+  /** Where the run stands in an experiment. It begins once the run named by `after` has ended. */
+  experiment: z
+    .object({
+      id: z.string(),
+      cell: z.string(),
+      position: z.number(),
+      after: z.string().optional(),
+    })
+    .optional(),
   /** Of each task in `eval`, `compare` and an evolution's final test. */
   repeats: z.number(),
   /** Episodes kept back from the search for the final comparison. */
@@ -56,6 +67,8 @@ export const proposalSchema = z.object({
   risks: z.array(z.number()),
   /** Tasks that `verify` saw this very harness fix. */
   verifiedFixes: z.array(z.number()),
+  /** Training tasks whose episodes its author read, probed or was told the cause of. */
+  studied: z.array(z.number()),
   /** The round whose harness the edit started from. */
   baseRound: z.number(),
 });
@@ -117,6 +130,7 @@ export const progressSchema = z.object({
     "starting",
     "training",
     "diagnosing",
+    "self-updating",
     "proposing",
     "screening",
     "validating",
@@ -132,12 +146,14 @@ export type Progress = z.infer<typeof progressSchema>;
 
 export const pauseSchema = z.object({
   by: z.enum(["user", "budget", "configuration"]),
+  /** The budget that was reached. */
+  unit: budgetSchema.keyof().optional(),
   reason: z.string(),
   since: z.number(),
 });
 export type Pause = z.infer<typeof pauseSchema>;
 
-export const USER_PAUSE = "the user paused it";
+export const USER_PAUSE = { by: "user", reason: "the user paused it" } as const;
 
 export const harnessReportSchema = z.object({
   harness: z.string(),
@@ -162,6 +178,8 @@ export const evolutionResultSchema = z.object({
   stopReason: z.string(),
   test: comparisonSchema,
   ood: comparisonSchema.optional(),
+  /** With `testLastRound`. */
+  last: z.object({ harness: z.string(), test: comparisonSchema }).optional(),
   /** Earlier runs in this home that were tested on any of the same tasks. */
   earlierTestUses: z.number(),
   reports: z.array(harnessReportSchema),

@@ -28,4 +28,8 @@ export type EvolutionInput = RunInput & {
   /** A run's tasks are ordered by split, so their sizes give every task's position. */
   sizes: Record<Split, number>;
   candidates: number;
+  selfEvolution: boolean;
+  testLastRound: boolean;
+  /** A run that must end first. */
+  after: string | undefined;
 };

@@ -1,5 +1,6 @@
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
+import type { HarnessPart } from "../domain/config.js";
 import { InputError, messageOf } from "../domain/errors.js";
 import { type FileTree, textFile } from "../domain/files.js";
 import type { HarnessFiles } from "../domain/harness.js";
@@ -45,6 +46,14 @@ export function isHarnessPath(path: string): boolean {
   const plain = path.split("/").every((part) => /^[^\p{Cc}\\.][^\p{Cc}\\]{0,200}$/u.test(part));
   const known = [PROMPT_FILE, NOTES_FILE, HOOKS_FILE].includes(path);
   return plain && (known || SKILL_MEMBER.test(path) || TOOL_FILE.test(path));
+}
+
+/** The part that a path of the layout belongs to. */
+export function partOf(path: string): HarnessPart {
+  if (path === PROMPT_FILE) return "prompt";
+  if (path === NOTES_FILE) return "notes";
+  if (path === HOOKS_FILE) return "hooks";
+  return TOOL_FILE.test(path) ? "tools" : "skills";
 }
 
 /** The layout's own spelling of a path that was saved in another letter case. */

@@ -83,8 +83,8 @@ async function loadHooks(source: string): Promise<Harness["hooks"]> {
 }
 
 async function listExports(code: CodeFile): Promise<Exports> {
-  const blank = { name: null, args: [], state: "{}", clock: 0, randomSeed: 1, answers: [] };
-  const evaluation = await evaluate({ ...code, ...blank });
+  const blank = { args: [], state: "{}", clock: 0, randomSeed: 1, tools: [], answers: [] };
+  const evaluation = await evaluate({ ...code, ...blank, name: null });
   if (evaluation.kind === "returned") return parseWith(exportsSchema, evaluation.value, code.file);
   const cause = evaluation.kind === "failed" ? evaluation.failure.message : "it calls ctx";
   throw new InputError(

@@ -1,18 +1,16 @@
 import type { Assignment } from "../domain/candidate.js";
+import type { HarnessPart } from "../domain/config.js";
 import type { HarnessFiles } from "../domain/harness.js";
+import { NOTES_FILE, PROMPT_FILE } from "../harness/layout.js";
 import type { TrainingEpisode } from "../store/training-view.js";
 
-export const OPTIMIZER_HARNESS: HarnessFiles = {
-  "AGENTS.md": `You improve the harness of a coding agent. The agent has a shell with no network (the bash tool) and ends with submit; hidden tests then grade its files. Study its failures, make one focused edit that would help on tasks you have not seen, check it, and propose it. Deleting what does not help is an edit too. Never put task ids, test names or solutions in the harness.
-
-A harness's files:
+/** In the brief rather than in the optimizer's prompt, so that no self-update can lose it. */
+const HARNESS_FORMAT = `A harness's files:
 - AGENTS.md: the system prompt. notes.md: appended to it.
 - skills/<name>/SKILL.md: "name:" and "description:" between two lines of ---, then a body that the agent opens on demand.
 - tools/<name>.js: exports description, parameters (a JSON Schema) and run(args, ctx), which returns text.
 - hooks.js: exports any of systemPrompt(text, ctx), beforeModel(messages, ctx), afterModel({ content, toolCalls }, ctx) and afterTool({ name, args }, output, ctx), which return a replacement or nothing; beforeTool({ name, args }, ctx), which returns nothing, { args } or { block: reason }, and fires for submit too; turnEnd(ctx), which may return a note for the next turn.
-Code is an ES module with no imports. ctx.state is JSON that lasts through an episode, await ctx.bash(command) gives { output, exitCode }, and await ctx.model(prompt) gives text.
-`,
-};
+Code is an ES module with no imports. ctx.state is JSON that lasts through an episode, await ctx.bash(command) gives { output, exitCode }, and await ctx.model(prompt) gives text.`;
 
 const FOCUSES = [
   "behaviour that is missing: something the agent should do and does not",
@@ -22,24 +20,52 @@ const FOCUSES = [
 
 const LISTED_TASKS = 40;
 
-export function briefFor(
-  { round, number }: Assignment,
-  training: readonly TrainingEpisode[],
-  overviews: readonly string[],
-  canVerify: boolean,
-): string {
+export const REVIEW = "evidence/self-review.md";
+
+/** The optimizer's own direction for this candidate, if it has written one. The last one holds. */
+function focusOf(number: number, own: HarnessFiles): string | undefined {
+  const line = new RegExp(`^[-* ]*Candidate ${number}:[* ]*(.+)$`, "gim");
+  const text = `${own[PROMPT_FILE] ?? ""}\n${own[NOTES_FILE] ?? ""}`;
+  const direction = [...text.matchAll(line)].at(-1)?.[1];
+  return direction
+    ? `this: ${direction.replace(/\.$/, "")}`
+    : FOCUSES[(number - 1) % FOCUSES.length];
+}
+
+function listTasks(training: readonly TrainingEpisode[]): string {
   const list = (outcome: string): string => {
     const ids = training.filter((e) => e.outcome === outcome).map(({ taskId }) => taskId);
     const more = ids.length > LISTED_TASKS ? `, and ${ids.length - LISTED_TASKS} more` : "";
     return `${ids.slice(0, LISTED_TASKS).join(", ") || "none"}${more}`;
   };
-  return [
-    `Round ${round}, candidate ${number}. Your focus is ${FOCUSES[(number - 1) % FOCUSES.length]}.`,
-    `Failing training tasks: ${list("fail")}`,
-    `Passing training tasks: ${list("pass")}`,
-    `Start with ${overviews.join(", ")} and AGENTS.md. Each episode is in evidence/episodes/<task>.md.`,
-    canVerify
-      ? "Edit with write_file, verify on failing tasks and on one that passes, then propose."
-      : "Edit with write_file, then propose.",
-  ].join("\n");
+  return `Failing training tasks: ${list("fail")}\nPassing training tasks: ${list("pass")}`;
+}
+
+type Situation = { assignment: Assignment; training: readonly TrainingEpisode[] };
+
+export function candidateBrief(
+  { assignment: { round, number }, training }: Situation,
+  { own, overviews, canVerify }: { own: HarnessFiles; overviews: string[]; canVerify: boolean },
+): string {
+  return `Round ${round}, candidate ${number}. Your focus is ${focusOf(number, own)}.
+${listTasks(training)}
+Start with ${overviews.join(", ")} and AGENTS.md. Each episode is in evidence/episodes/<task>.md.
+Edit with write_file, ${canVerify ? "verify on failing tasks and on one that passes, " : ""}then propose.
+
+${HARNESS_FORMAT}`;
+}
+
+export function selfUpdateBrief(
+  { assignment: { round }, training }: Situation,
+  { parts, reach, candidates }: { parts: HarnessPart[]; reach: string[]; candidates: number },
+): string {
+  return `Self-update after round ${round - 1}. Improve your own harness, which each of the ${candidates} candidates of the next round will work with. Here write_file and delete_file change your own files; the coding agent's are in evidence/harness/. You may change your ${parts.join(", ")}.
+Start with ${REVIEW} and evidence/history.md. Your conversations of the last round are in evidence/conversations/. Validation scores are noisy, so keep only lessons that execution supports. End with submit, whether or not you changed anything.
+${listTasks(training)}
+
+A line "Candidate 2: ..." in AGENTS.md or notes.md gives that candidate its own direction.
+
+${HARNESS_FORMAT}
+Your own code can also await ${reach.map((name) => `ctx.${name}`).join(", ")}. Each takes the arguments of that tool, gives its text, and is charged as it is. ctx.bash starts in a copy of the draft and the evidence.
+On submit, a trial run acts out a candidate's work on the latest evidence. It calls each of your tools, with parameters.examples[0] if there is one, and proposes up to three times. Code that throws, hangs, reaches outside the training evidence or lets no proposal through is sent back.`;
 }

@@ -1,39 +1,34 @@
 import { z } from "zod";
-import type { Effects } from "../agent/effects.js";
-import { type Role, runAgent } from "../agent/loop.js";
+import type { AgentResult, Role } from "../agent/loop.js";
 import { defineTool, type Tool } from "../agent/tool.js";
-import { compileDossier, type Dossier } from "../diagnosis/dossier.js";
-import { HOSTS } from "../diagnosis/hosts/index.js";
-import type { Assignment, OptimizerStep } from "../domain/candidate.js";
-import type { Config, OptimizerSettings } from "../domain/config.js";
-import { purposes } from "../domain/purpose.js";
+import type { HarnessFiles } from "../domain/harness.js";
 import type { Proposal } from "../domain/run.js";
 import { sizeOf } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
-import type { TrainingView } from "../store/training-view.js";
-import { briefFor, OPTIMIZER_HARNESS } from "./brief.js";
+import { candidateBrief } from "./brief.js";
 import { Draft } from "./draft.js";
-import { fileTools } from "./file-tools.js";
-import { ProbeDesk, ProbeRequested } from "./probe-desk.js";
 import { makeProposal, type Workings } from "./proposal.js";
-import { hypothesisTool, replayTools } from "./replay-tools.js";
-import { Verifier } from "./verify-tool.js";
+import { type Study, Workbench } from "./workbench.js";
 
-const OUTPUT_LIMIT = 16_000;
-const WARNED_TURNS = 5;
-const IDLE_TURNS_ALLOWED = 2;
-
-export type CandidateSetup = {
-  assignment: Assignment;
-  answeredProbes: number;
-  view: TrainingView;
-  effects: Effects;
-  config: Config & { optimizer: OptimizerSettings };
+export type CandidateEnd = AgentResult & {
+  /** The proposal, or why there is none. */
+  made: Proposal | string;
+  /** Whether the optimizer proposed it, rather than leaving a draft. */
+  proposed: boolean;
 };
 
-/** Runs the optimizer from its journal until it asks for a probe that has no answer yet, or ends. */
-export async function advanceCandidate(setup: CandidateSetup): Promise<OptimizerStep> {
-  const { workings, dossier, tools } = await prepare(setup);
+/** One conversation that edits the executor's harness, held under the optimizer's `own` harness. */
+export async function makeCandidate(
+  study: Study,
+  own: HarnessFiles,
+  script?: Role["script"],
+): Promise<CandidateEnd> {
+  const { assignment, view, config, parent, training, rounds, dossier } = study;
+  const initial = await view.getHarness(rounds[0]?.harness ?? assignment.parent.harness);
+  const maxCharacters = sizeOf(initial) + config.optimizer.maxGrowth;
+  const draft = new Draft({ parent, training, maxCharacters }, assignment.parent.round);
+  const bench = new Workbench(study, { written: draft, verified: draft });
+  const workings = { ...study, draft, verifier: bench.verifier };
   let proposal: Proposal | undefined;
 
   const ids = z.array(z.string()).default([]);
@@ -48,83 +43,21 @@ export async function advanceCandidate(setup: CandidateSetup): Promise<Optimizer
       return { output: "Proposed.", finished: true };
     },
   );
-  const role: Role = {
-    task: briefFor(
-      setup.assignment,
-      workings.training,
-      dossier.overviews,
-      workings.verifier !== undefined,
-    ),
-    tools: [...tools, propose],
-    maxTurns: setup.config.optimizer.maxTurns,
-    outputLimit: OUTPUT_LIMIT,
-    nudge: (_reply, _turn, idleTurns) =>
-      idleTurns > IDLE_TURNS_ALLOWED ? undefined : "Call a tool. End with propose.",
-    reminder: (left) => (left <= WARNED_TURNS ? `Turns left: ${left}. Propose soon.` : undefined),
-  };
-
-  try {
-    const { ending } = await runAgent(role, await loadHarness(OPTIMIZER_HARNESS), setup.effects);
-    // An edit that was paid for is screened even if its author never got as far as proposing it.
-    const unclaimed = { summary: `Left unproposed (${ending}).`, expectedFixes: [], risks: [] };
-    const made = proposal ?? (await makeProposal(workings, unclaimed));
-    if (typeof made !== "string") return { kind: "proposed", proposal: made };
-    return { kind: "gave-up", reason: `the optimizer ended (${ending}), and ${made}` };
-  } catch (error) {
-    if (!(error instanceof ProbeRequested)) throw error;
-    return { kind: "probe", probe: error.probe };
-  }
-}
-
-async function prepare(
-  setup: CandidateSetup,
-): Promise<{ workings: Workings; dossier: Dossier; tools: Tool[] }> {
-  const { view, config } = setup;
-  const { round, number, parent, sweptInRound } = setup.assignment;
-  const { verification, feedback, optimizer } = config;
-  const training = await view.episodes(purposes.train(sweptInRound));
-  const rounds = await view.roundsBefore(round);
-  const disclosure = { feedback, reveal: optimizer.reveal };
-  const dossier = await compileDossier(
-    view,
-    { round: sweptInRound, training, rounds },
-    { ...config, ...disclosure },
+  const canVerify = bench.verifier !== undefined;
+  const result = await bench.converse(
+    {
+      task: candidateBrief(study, { own, overviews: dossier.overviews, canVerify }),
+      tools: [startFromTool(workings), propose],
+      maxTurns: config.optimizer.maxTurns,
+      script,
+    },
+    await loadHarness(own),
   );
-
-  const initial = await view.getHarness(rounds[0]?.harness ?? parent.harness);
-  const rules = { training, maxCharacters: sizeOf(initial) + optimizer.maxGrowth };
-  const draft = new Draft(
-    { ...rules, parent: await view.getHarness(parent.harness) },
-    parent.round,
-  );
-
-  const probing = {
-    view,
-    training,
-    feedback,
-    desk: new ProbeDesk(config.probeBudget, setup.answeredProbes),
-    purposeOf: (probe: number): string => purposes.probe(round, number, probe),
-  };
-  const verifier =
-    verification === "none"
-      ? undefined
-      : new Verifier({
-          ...probing,
-          draft,
-          disclosure,
-          evidence: dossier.evidence,
-          mode: verification,
-        });
-  const workings = { view, draft, verifier, training, rounds };
-  const tools = [
-    ...fileTools(draft, dossier.evidence),
-    startFromTool(workings),
-    ...digestTool(setup, dossier),
-    ...(verifier ? [verifier.tool] : []),
-    ...(verification === "full" ? replayTools(probing) : []),
-    ...(config.hypotheses ? [hypothesisTool(probing)] : []),
-  ];
-  return { workings, dossier, tools };
+  // An edit that was paid for is tried even if its author never got as far as proposing it.
+  const summary = `Left unproposed (${result.ending}).`;
+  const made =
+    proposal ?? (await makeProposal(workings, { summary, expectedFixes: [], risks: [] }));
+  return { ...result, made, proposed: proposal !== undefined };
 }
 
 function startFromTool({ view, draft, rounds }: Workings): Tool {
@@ -139,21 +72,4 @@ function startFromTool({ view, draft, rounds }: Workings): Tool {
       return `The draft is now the harness of round ${earlier.round}.`;
     },
   );
-}
-
-function digestTool({ config, effects }: CandidateSetup, { hostContext }: Dossier): Tool[] {
-  const { digester } = HOSTS[config.host];
-  if (!digester) return [];
-  let callsLeft = digester.calls;
-  const digest = async ({ question }: { question: string }): Promise<string> => {
-    if (callsLeft-- <= 0) return "Error: no digests are left.";
-    const prompt = await digester.prompt(hostContext, question);
-    return (
-      (await effects.askAside(prompt)) ?? "Error: the episodes do not fit the model's context."
-    );
-  };
-  const description = `Have a model summarize the training episodes, up to ${digester.calls} times.`;
-  return [
-    defineTool("digest", description, z.object({ question: z.string().default("") }), digest),
-  ];
 }

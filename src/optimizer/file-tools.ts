@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { defineTool, type Tool } from "../agent/tool.js";
+import { defineTool, outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
 import type { Evidence } from "../diagnosis/evidence.js";
-import { canonicalPath, isHarnessPath, LAYOUT } from "../harness/layout.js";
-import type { Draft } from "./draft.js";
+import { HARNESS_PARTS, type HarnessPart } from "../domain/config.js";
+import { canonicalPath, isHarnessPath, LAYOUT, partOf } from "../harness/layout.js";
 
 const PAGE_CHARACTERS = 12_000;
 const LISTED_PATHS = 400;
@@ -11,12 +11,23 @@ const HIT_CHARACTERS = 200;
 
 const pathSchema = z.string().transform((path) => path.replace(/^(\.?\/)+|^\.$/, ""));
 
+export type Editable = { files: Map<string, string> };
+
 /** Paths are keys of two maps in memory. No tool here touches a disk, so none can leave them. */
-export function fileTools(draft: Draft, evidence: Evidence): Tool[] {
+export function fileTools(
+  draft: Editable,
+  evidence: Evidence,
+  parts: readonly HarnessPart[] = HARNESS_PARTS,
+): Tool[] {
   const pathsUnder = (prefix = ""): string[] =>
     [...[...draft.files.keys()].sort(), ...evidence.keys()].filter((p) => p.startsWith(prefix));
   const read = async (path: string): Promise<string | undefined> =>
     draft.files.get(path) ?? evidence.get(path)?.();
+  const refusalToChange = (path: string): ToolResult | undefined => {
+    if (!isHarnessPath(path)) return outOfBounds(`a harness's files are ${LAYOUT}.`);
+    if (parts.includes(partOf(path))) return undefined;
+    return outOfBounds(`${path} may not change. You may change your ${parts.join(", ")}.`);
+  };
 
   return [
     defineTool(
@@ -31,7 +42,9 @@ export function fileTools(draft: Draft, evidence: Evidence): Tool[] {
       z.object({ path: pathSchema, offset: z.number().min(0).optional() }),
       async ({ path, offset = 0 }) => {
         const text = await read(path);
-        if (text === undefined) return `Error: there is no file ${path}.`;
+        if (text === undefined) {
+          return { ...outOfBounds(`there is no file ${path}.`), outOfBounds: !isHarnessPath(path) };
+        }
         const end = offset + PAGE_CHARACTERS;
         const more = end < text.length ? `\n[more from offset ${end}]` : "";
         return `${text.slice(offset, end)}${more}`;
@@ -59,7 +72,8 @@ export function fileTools(draft: Draft, evidence: Evidence): Tool[] {
       z.object({ path: pathSchema, content: z.string() }),
       (args) => {
         const path = canonicalPath(args.path);
-        if (!isHarnessPath(path)) return `Error: a harness's files are ${LAYOUT}.`;
+        const refusal = refusalToChange(path);
+        if (refusal) return refusal;
         const clash = [...draft.files.keys()].find(
           (other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`),
         );
@@ -77,7 +91,8 @@ export function fileTools(draft: Draft, evidence: Evidence): Tool[] {
       "Delete a file of the harness.",
       z.object({ path: pathSchema }),
       ({ path }) =>
-        draft.files.delete(path) ? `Deleted ${path}.` : `Error: the harness has no file ${path}.`,
+        refusalToChange(path) ??
+        (draft.files.delete(path) ? `Deleted ${path}.` : `Error: the harness has no file ${path}.`),
     ),
   ];
 }

@@ -1,3 +1,4 @@
+import { outOfBounds, type ToolResult } from "../agent/tool.js";
 import type { Probe } from "../domain/candidate.js";
 
 type Unnumbered<P> = P extends Probe ? Omit<P, "number"> : never;
@@ -11,7 +12,7 @@ export class ProbeRequested extends Error {
 
 /** Numbers one candidate's probes, and charges them all to its one budget. */
 export class ProbeDesk {
-  private asked = 0;
+  readonly use = { probes: 0, probeUnits: 0 };
 
   constructor(
     public unitsLeft: number,
@@ -19,15 +20,16 @@ export class ProbeDesk {
     private readonly answered: number,
   ) {}
 
-  refusal(units: number): string | undefined {
-    return units > this.unitsLeft ? `only ${this.unitsLeft} units left.` : undefined;
+  refusal(units: number): ToolResult | undefined {
+    return units > this.unitsLeft ? outOfBounds(`only ${this.unitsLeft} units left.`) : undefined;
   }
 
   /** Returns the probe's number once its results are in the store. Until then it throws. */
   ask(probe: Unnumbered<Probe>, units: number): number {
-    this.asked += 1;
+    const number = ++this.use.probes;
+    this.use.probeUnits += units;
     this.unitsLeft -= units;
-    if (this.asked > this.answered) throw new ProbeRequested({ ...probe, number: this.asked });
-    return this.asked;
+    if (number > this.answered) throw new ProbeRequested({ ...probe, number });
+    return number;
   }
 }

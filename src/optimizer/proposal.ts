@@ -1,18 +1,14 @@
 import type { Proposal, Round } from "../domain/run.js";
 import { describeEdit } from "../harness/edits.js";
-import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
+import type { TrainingEpisode } from "../store/training-view.js";
 import type { Draft } from "./draft.js";
+import { studiedTasks } from "./studied.js";
 import type { Verifier } from "./verify-tool.js";
+import type { Study } from "./workbench.js";
 
 const SUMMARY_CHARACTERS = 1000;
 
-export type Workings = {
-  view: TrainingView;
-  draft: Draft;
-  verifier: Verifier | undefined;
-  training: readonly TrainingEpisode[];
-  rounds: readonly Round[];
-};
+export type Workings = Study & { draft: Draft; verifier: Verifier | undefined };
 
 export type Claims = {
   summary: string;
@@ -22,9 +18,10 @@ export type Claims = {
 
 /** The draft as a proposal, or the reason why it cannot be one. */
 export async function makeProposal(
-  { view, draft, verifier, training, rounds }: Workings,
+  workings: Workings,
   { summary, expectedFixes, risks }: Claims,
 ): Promise<Proposal | string> {
+  const { view, draft, verifier, training, rounds } = workings;
   const objection = await draft.objection();
   if (objection) return objection;
 
@@ -51,6 +48,7 @@ export async function makeProposal(
     expectedFixes: expected.map(({ position }) => position),
     risks: named(risks, true).map(({ position }) => position),
     verifiedFixes: verifier?.tasksFound(harness, "fixed") ?? [],
+    studied: [...new Set([...studiedTasks(workings), ...expected.map(({ position }) => position)])],
     baseRound: draft.baseRound,
   };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cutMiddle, defineTool, type Tool } from "../agent/tool.js";
+import { cutMiddle, defineTool, outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
 import { describeGrading, type Feedback } from "../diagnosis/feedback.js";
 import { checkPerturbation } from "../diagnosis/replayer.js";
 import { type Perturbation, probeResultSchema, type ReplayReport } from "../domain/diagnosis.js";
@@ -26,13 +26,17 @@ export function replayTools(options: ReplayToolOptions): Tool[] {
     defineTool(
       "replay",
       "Run a training episode's steps again, twice, to see whether its outcome repeats. Costs one unit.",
-      z.object({ episode: episodeSchema }),
+      z.strictObject({ episode: episodeSchema }),
       ({ episode }) => probe(options, episode, () => undefined),
     ),
     defineTool(
       "perturb",
       "Replay a training episode with one step deleted, or replaced by a command. Costs one unit.",
-      z.object({ episode: episodeSchema, step: z.int().min(1), command: z.string().optional() }),
+      z.strictObject({
+        episode: episodeSchema,
+        step: z.int().min(1),
+        command: z.string().optional(),
+      }),
       ({ episode, step, command }) => probe(options, episode, () => ({ step, command })),
     ),
   ];
@@ -43,7 +47,7 @@ export function hypothesisTool(options: ReplayToolOptions): Tool {
   return defineTool(
     "test_hypothesis",
     "Run a command after a training episode's steps, then grade the files. Use it to find a rule that the tests hold and the task does not state. Costs one unit.",
-    z.object({ episode: episodeSchema, command: z.string() }),
+    z.strictObject({ episode: episodeSchema, command: z.string() }),
     ({ episode, command }) => probe(options, episode, (steps) => ({ step: steps + 1, command })),
   );
 }
@@ -52,13 +56,13 @@ async function probe(
   { view, desk, training, feedback, purposeOf }: ReplayToolOptions,
   id: string,
   perturbationFor: (stepCount: number) => Perturbation | undefined,
-): Promise<string> {
+): Promise<ToolResult | string> {
   const episode = training.find(({ taskId, outcome }) => taskId === id && outcome !== "error");
-  if (!episode) return `Error: not a training episode: ${id}.`;
+  if (!episode) return outOfBounds(`not a training episode: ${id}.`);
   const stepCount = stepsOf(await episode.journal()).length;
   const perturbation = perturbationFor(stepCount);
   const refusal = desk.refusal(1) ?? objectionTo(perturbation, stepCount);
-  if (refusal) return `Error: ${refusal}`;
+  if (refusal) return refusal;
 
   const number = desk.ask({ kind: "replay", task: episode.position, perturbation }, 1);
   const result = await view.diagnosis(purposeOf(number), probeResultSchema);
@@ -74,7 +78,7 @@ function objectionTo(
     if (perturbation) checkPerturbation(perturbation, stepCount);
     return undefined;
   } catch (error) {
-    if (error instanceof InputError) return error.message;
+    if (error instanceof InputError) return `Error: ${error.message}`;
     throw error;
   }
 }

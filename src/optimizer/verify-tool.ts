@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineTool, type Tool } from "../agent/tool.js";
+import { defineTool, outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
 import {
   type Disclosure,
   describeOutcome,
@@ -8,16 +8,22 @@ import {
   renderEpisode,
 } from "../diagnosis/evidence.js";
 import type { Purpose } from "../domain/episode.js";
+import type { HarnessFiles } from "../domain/harness.js";
 import { type Finding, findingOf } from "../search/verify.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
-import type { Draft } from "./draft.js";
 import type { ProbeDesk } from "./probe-desk.js";
 
 const MAX_TARGETS = 3;
 
+/** The executor's harness that `verify` runs, and why it should not be run, if so. */
+export type Verifiable = {
+  snapshot(): HarnessFiles;
+  objection(): Promise<string | undefined> | undefined;
+};
+
 export type VerifyOptions = {
   view: TrainingView;
-  draft: Draft;
+  draft: Verifiable;
   evidence: Evidence;
   training: readonly TrainingEpisode[];
   /** `simple` runs one task once. */
@@ -42,7 +48,7 @@ export class Verifier {
     return defineTool(
       "verify",
       `${what} Each task costs one of your ${desk.unitsLeft} units.`,
-      z.object({ tasks: z.array(z.string()).min(1) }),
+      z.strictObject({ tasks: z.array(z.string()).min(1) }),
       ({ tasks }) => this.verify([...new Set(tasks)]),
     );
   }
@@ -52,11 +58,13 @@ export class Verifier {
     return found.filter(([, other]) => other === finding).map(([task]) => task);
   }
 
-  private async verify(ids: readonly string[]): Promise<string> {
+  private async verify(ids: readonly string[]): Promise<ToolResult | string> {
     const { view, draft, training, mode, desk, purposeOf } = this.options;
     const chosen = ids.flatMap((id) => training.find(({ taskId }) => taskId === id) ?? []);
-    const refusal = this.refusal(ids, chosen) ?? (await draft.objection());
-    if (refusal) return `Error: ${refusal}`;
+    const refusal = this.refusal(ids, chosen);
+    if (refusal) return refusal;
+    const objection = await draft.objection();
+    if (objection) return `Error: ${objection}`;
 
     const harness = await view.putHarness(draft.snapshot());
     const tasks = chosen.map((e) => ({ task: e.position, passedBefore: e.outcome === "pass" }));
@@ -70,12 +78,16 @@ export class Verifier {
     return [...lines, `${desk.unitsLeft} units left.`, `The episodes are in ${folder}.`].join("\n");
   }
 
-  private refusal(ids: readonly string[], chosen: readonly TrainingEpisode[]): string | undefined {
+  private refusal(
+    ids: readonly string[],
+    chosen: readonly TrainingEpisode[],
+  ): ToolResult | string | undefined {
     const unknown = ids.filter((id) => !chosen.some(({ taskId }) => taskId === id));
-    if (unknown.length > 0) return `not training tasks: ${unknown.join(", ")}.`;
-    if (this.options.mode === "simple" && chosen.length > 1) return "name one task.";
+    if (unknown.length > 0)
+      return outOfBounds(`not training tasks of this round: ${unknown.join(", ")}.`);
+    if (this.options.mode === "simple" && chosen.length > 1) return "Error: name one task.";
     if (chosen.filter(({ outcome }) => outcome !== "pass").length > MAX_TARGETS) {
-      return `name at most ${MAX_TARGETS} failing tasks.`;
+      return `Error: name at most ${MAX_TARGETS} failing tasks.`;
     }
     return this.options.desk.refusal(chosen.length);
   }

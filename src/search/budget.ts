@@ -16,16 +16,15 @@ export function reserveFor(episodes: number, spent: Spend, executor: ExecutorSpe
   };
 }
 
-/** Why no further model call may be made, if so. Episodes are checked as each one begins. */
-export function exhaustedBudget(
+/** The budget that allows no further model call. Episodes are checked as each one begins. */
+export function exhaustedUnit(
   budget: Budget,
   spent: Spend,
   reserve: Reserve,
-): string | undefined {
-  const unit = (["tokens", "usd", "hours"] as const).find(
+): keyof Budget | undefined {
+  return (["tokens", "usd", "hours"] as const).find(
     (name) => (spent[name] ?? 0) + reserve[name] >= (budget[name] ?? Infinity),
   );
-  return unit && describeBudget(unit, budget, spent, reserve);
 }
 
 export function describeBudget(

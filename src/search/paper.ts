@@ -168,13 +168,14 @@ export type Schedule = {
   /** For each candidate; 0 without verification. */
   probeBudget: number;
   testRepeats: number;
+  testLastRound?: boolean;
 };
 
 /** Two runs of one harness disagree on about this share of real tasks. */
 const TYPICAL_FLIP_SHARE = 0.16;
 
-export function finalTestEpisodes({ sizes, testRepeats }: Schedule): number {
-  return 2 * testRepeats * (sizes.test + sizes.ood);
+export function finalTestEpisodes({ sizes, testRepeats, testLastRound }: Schedule): number {
+  return (testLastRound ? 3 : 2) * testRepeats * (sizes.test + sizes.ood);
 }
 
 /** For a run in which every round is kept, and each candidate uses half its probe budget. */

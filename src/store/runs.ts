@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { type Budget, budgetSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
+import { initialVersion } from "../domain/optimizer-version.js";
 import { purposes } from "../domain/purpose.js";
 import {
   type Conclusion,
@@ -19,6 +20,7 @@ import {
 } from "../domain/run.js";
 import { addCharge, type Charge, type LedgerLine, type Role, readLedger } from "./ledger.js";
 import type { Database } from "./schema.js";
+import { addVersion } from "./versions.js";
 
 const MS_PER_HOUR = 3_600_000;
 
@@ -64,6 +66,7 @@ export class RunStore {
         .onConflict((conflict) => conflict.doNothing())
         .executeTakeFirst();
       if (!created.numInsertedOrUpdatedRows) return false;
+      if (spec.optimizerHarness) await addVersion(db, id, initialVersion(spec.optimizerHarness));
       for (const [position, task] of tasks.entries()) {
         const { hash, split = null } = task;
         await db
@@ -93,6 +96,21 @@ export class RunStore {
       createdAt: row.created_at,
       concluded: Boolean(row.concluded),
     }));
+  }
+
+  /** An experiment's runs, in their order. None, if the id names no experiment. */
+  async ofExperiment(experiment: string): Promise<{ id: string; cell: string; ended: boolean }[]> {
+    const rows = await this.db
+      .selectFrom("runs")
+      .select(["id", "spec", sql<number>`conclusion is not null`.as("ended")])
+      .where("id", "like", `${experiment}.%`)
+      .execute();
+    return rows
+      .flatMap(({ id, spec, ended }) => {
+        const place = runSpecSchema.parse(JSON.parse(spec)).experiment;
+        return place?.id === experiment ? { ...place, id, ended: Boolean(ended) } : [];
+      })
+      .sort((a, b) => a.position - b.position);
   }
 
   async spec(id: string): Promise<RunSpec> {
@@ -159,15 +177,10 @@ export class RunStore {
   }
 
   /** The first reason to pause stands, unless this one is to replace it. */
-  async pause(
-    id: string,
-    by: Pause["by"],
-    reason: string,
-    { replace = false } = {},
-  ): Promise<void> {
+  async pause(id: string, cause: Omit<Pause, "since">, { replace = false } = {}): Promise<void> {
     await this.db
       .updateTable("runs")
-      .set({ pause: JSON.stringify({ by, reason, since: Date.now() } satisfies Pause) })
+      .set({ pause: JSON.stringify({ ...cause, since: Date.now() } satisfies Pause) })
       .where("id", "=", id)
       .$if(!replace, (query) => query.where("pause", "is", null))
       .where("conclusion", "is", null)

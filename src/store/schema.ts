@@ -20,6 +20,7 @@ export type Tables = {
   };
   run_tasks: { run: string; position: number; hash: string; split: string | null; task: Json };
   rounds: { run: string; round: number; record: Json };
+  optimizer_versions: { run: string; version: number; state: string; record: Json };
   diagnoses: { run: string; key: string; record: Json };
   waits: { run: string; waiter: string; reason: Json; since: number; seen_at: number };
   ledger: {
@@ -72,6 +73,9 @@ export const MIGRATIONS: readonly string[] = [
    create table rounds (
      run text not null references runs, round integer not null, record text not null,
      primary key (run, round));
+   create table optimizer_versions (
+     run text not null references runs, version integer not null, state text not null,
+     record text not null, primary key (run, version));
    create table diagnoses (
      run text not null references runs, key text not null, record text not null,
      primary key (run, key));

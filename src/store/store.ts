@@ -3,6 +3,7 @@ import { DiagnosisStore } from "./diagnoses.js";
 import { EpisodeStore } from "./episodes.js";
 import { RunStore } from "./runs.js";
 import { openSqlite } from "./sqlite.js";
+import { VersionStore } from "./versions.js";
 import { WaitStore } from "./waits.js";
 
 export type Store = {
@@ -10,6 +11,7 @@ export type Store = {
   runs: RunStore;
   episodes: EpisodeStore;
   diagnoses: DiagnosisStore;
+  versions: VersionStore;
   waits: WaitStore;
   close(): Promise<void>;
 };
@@ -21,6 +23,7 @@ export function openStore(home: string): Store {
     runs: new RunStore(db),
     episodes: new EpisodeStore(db),
     diagnoses: new DiagnosisStore(db),
+    versions: new VersionStore(db),
     waits: new WaitStore(db),
     close: () => db.destroy(),
   };

@@ -3,6 +3,7 @@ import type { Outcome } from "../domain/comparison.js";
 import type { Purpose } from "../domain/episode.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { Entry } from "../domain/journal.js";
+import type { OptimizerVersion } from "../domain/optimizer-version.js";
 import type { Round, RunTask } from "../domain/run.js";
 import type { Task } from "../domain/task.js";
 import type { Episode } from "./episodes.js";
@@ -65,12 +66,23 @@ export class TrainingView {
     return journal.find((entry) => entry.kind === "model")?.reply?.content;
   }
 
+  /** The journal of one of the optimizer's own conversations. */
+  async conversation(purpose: Purpose): Promise<Entry[]> {
+    const { episodes } = this.#store;
+    const [held] = await episodes.list(this.#run, purpose);
+    return held?.role === "optimizer" ? episodes.journal(held) : [];
+  }
+
   diagnosis<T>(key: string, schema: z.ZodType<T>): Promise<T | undefined> {
     return this.#store.diagnoses.find(this.#run, key, schema);
   }
 
   async roundsBefore(limit: number): Promise<Round[]> {
     return (await this.#store.runs.rounds(this.#run)).filter(({ round }) => round < limit);
+  }
+
+  optimizerVersions(): Promise<OptimizerVersion[]> {
+    return this.#store.versions.list(this.#run);
   }
 
   getHarness(hash: string): Promise<HarnessFiles> {

@@ -1,5 +1,5 @@
 import { ApplicationFailure, continueAsNew } from "@temporalio/workflow";
-import { purposes } from "../domain/purpose.js";
+import { purposes, testArms } from "../domain/purpose.js";
 import type { EvolutionInput } from "../domain/workflow.js";
 import { finalists, type Standing, selectFinalist, summarizeValidation } from "../search/paper.js";
 import { activities } from "./activities.js";
@@ -14,6 +14,8 @@ export async function evolution(input: EvolutionInput, soFar?: Search): Promise<
   const sweeper = new Sweeper(input);
 
   await control.supervise(async () => {
+    const { after } = input;
+    if (after && !soFar) await activities.untilEnded(input.run, after);
     const next = (): Promise<Search> =>
       soFar ? playRound(input, control, soFar) : measureInitialHarness(input, control, sweeper);
     const roundsRemain = (search?: Search): boolean =>
@@ -34,9 +36,11 @@ export async function evolution(input: EvolutionInput, soFar?: Search): Promise<
     const initial = { round: 0, harness: input.initialHarness };
     const selected = rechecked ?? finalists(standings)[0] ?? initial;
     await control.report({ phase: "testing", best: selected.harness });
-    await runFinalTest(input, selected.harness);
+    const last = input.testLastRound ? (search?.head ?? initial).harness : undefined;
+    await runFinalTest(input, selected.harness, last);
     await activities.concludeEvolution(input.run, {
       harness: selected.harness,
+      last,
       selectedRound: selected.round,
       stopReason: control.finishRequested
         ? `the user ended the search after ${search?.round ?? 0} of ${control.progress.rounds} rounds`
@@ -86,15 +90,13 @@ async function select(
   );
 }
 
-async function runFinalTest(input: EvolutionInput, selected: string): Promise<void> {
+async function runFinalTest(input: EvolutionInput, selected: string, last?: string): Promise<void> {
   const { run, concurrency, repeats, sizes, initialHarness } = input;
-  const baseline = { purpose: purposes.test("baseline"), harness: initialHarness };
-  const candidate = { purpose: purposes.test("candidate"), harness: selected };
   await evaluate({
     run,
     concurrency,
     repeats,
-    arms: selected === initialHarness ? [baseline] : [baseline, candidate],
+    arms: testArms(initialHarness, selected, last),
     tasks: positions(sizes.train + sizes.validation, sizes.test + sizes.ood),
   });
 }

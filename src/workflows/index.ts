@@ -1,5 +1,5 @@
-export { candidate } from "./candidate.js";
 export { diagnosis } from "./diagnosis.js";
 export { evaluation } from "./evaluation.js";
 export { evolution } from "./evolution.js";
 export { measurement } from "./measurement.js";
+export { candidate, selfUpdate } from "./optimizer.js";

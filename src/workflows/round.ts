@@ -1,15 +1,11 @@
-import { executeChild } from "@temporalio/workflow";
 import type { Outcome } from "../domain/comparison.js";
-import { allFinished } from "../domain/promises.js";
 import { purposes } from "../domain/purpose.js";
 import type { Candidate } from "../domain/run.js";
 import type { EvolutionInput } from "../domain/workflow.js";
 import * as paper from "../search/paper.js";
-import { activities, child } from "./activities.js";
-import { candidate } from "./candidate.js";
+import { activities } from "./activities.js";
 import type { RunControl } from "./control.js";
-import { diagnosis } from "./diagnosis.js";
-import { positions } from "./evaluation.js";
+import { gatherProposals } from "./proposals.js";
 import { Sweeper } from "./sweeper.js";
 
 /** All that one round hands to the next. */
@@ -38,13 +34,12 @@ export async function playRound(
   await control.report({ round, phase: "training" });
   const training = await sweepTraining(sweeper, search, round);
 
-  if (training.round === round) {
-    await control.report({ phase: "diagnosing" });
-    await executeChild(diagnosis, { ...child(`diagnosis/${round}`), args: [input.run, round] });
-  }
-
-  await control.report({ phase: "proposing" });
-  const proposed = await propose(input, round, head, training);
+  const parent = { harness: head.harness, round: head.round };
+  const proposed = await gatherProposals(input, control, {
+    round,
+    parent,
+    sweptInRound: training.round,
+  });
 
   await control.report({ phase: "screening" });
   const { candidates, winner } = await screen(sweeper, round, training, proposed);
@@ -98,23 +93,6 @@ async function sweepTraining(sweeper: Sweeper, search: Search, round: number): P
     sweeper.train,
   );
   return { round, harness, outcomes };
-}
-
-function propose(
-  { run, candidates }: EvolutionInput,
-  round: number,
-  head: Search["head"],
-  training: Training,
-): Promise<Candidate[]> {
-  const parent = { harness: head.harness, round: head.round };
-  return allFinished(
-    positions(1, candidates).map((number) =>
-      executeChild(candidate, {
-        ...child(purposes.candidate(round, number)),
-        args: [{ run, round, number, parent, sweptInRound: training.round }],
-      }),
-    ),
-  );
 }
 
 async function screen(

@@ -29,6 +29,8 @@ export async function evolvingConfig(project, handlers = {}) {
     executor: executor.settings,
     optimizer: optimizer.settings,
     sandbox: project.sandbox,
+    protocol: "paper",
+    selfEvolution: false,
     rounds: 1,
     candidates: 2,
     testRepeats: 1,

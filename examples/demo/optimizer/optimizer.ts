@@ -4,8 +4,9 @@ import type { SimulatedModel } from "../completion.js";
 import { drawEdit } from "./draw.js";
 import { findingsIn, roundBeforeHarm, tasksInIndex } from "./evidence.js";
 import type { Files } from "./forms.js";
-import { announce, isError, type Plan, Recall } from "./recall.js";
+import { announce, CHECK_TOOL, isCheck, isError, type Plan, Recall } from "./recall.js";
 import type { Repertoire } from "./repertoire.js";
+import { updateItself } from "./self-update.js";
 
 const INDEX = "evidence/index.md";
 const HISTORY = "evidence/history.md";
@@ -21,19 +22,20 @@ type Desk = { conversation: Conversation; recall: Recall; repertoire: Repertoire
 
 export function simulatedOptimizer(repertoire: Repertoire): SimulatedModel {
   return (conversation, chance) => {
-    if (!["read_file", "write_file", "propose"].every((name) => offers(conversation, name))) {
-      return say("I am a simulated model, and can only propose edits to an executor's harness.");
+    if (!offers(conversation, "write_file")) {
+      return say("I am a simulated model, and can only edit harnesses.");
     }
     const recall = new Recall(conversation);
+    if (!offers(conversation, "propose")) return updateItself(conversation, recall, chance);
     const desk = { conversation, recall, repertoire, chance };
     if (!recall.called("read_file")) return say("First, the evidence.", read(INDEX), read(HISTORY));
     if (!recall.called("list_files")) return study(desk);
 
     const { plan } = recall;
     if (!plan) return edit(desk, "I have an idea.");
-    const last = plan.since.findLast(({ name }) => name === "verify" || name === "propose");
+    const last = plan.since.findLast((step) => isCheck(step) || step.name === "propose");
     if (!last) return verifyOrPropose(desk, plan);
-    return last.name === "verify" ? afterVerify(desk, plan, last) : afterPropose(desk, plan, last);
+    return isCheck(last) ? afterVerify(desk, plan, last) : afterPropose(desk, plan, last);
   };
 }
 
@@ -66,11 +68,15 @@ function edit({ conversation, recall, repertoire, chance }: Desk, remark: string
   return say(`${remark}\n${announce(drawn)}`, ...(calls.length > 0 ? calls : [read(INDEX)]));
 }
 
-function verifyOrPropose({ recall, chance }: Desk, plan: Plan): Reply {
+function verifyOrPropose({ conversation, recall, chance }: Desk, plan: Plan): Reply {
   const passing = chance.shuffled("control", tasksInIndex(recall.text(INDEX), "PASS"));
   const tasks = [...plan.targets, ...passing.slice(0, 1)].slice(0, recall.verifiable);
   if (tasks.length === 0 || !chance.happens("verify", VERIFY_CHANCE)) {
     return propose(plan.summary, plan.targets);
+  }
+  if (offers(conversation, CHECK_TOOL)) {
+    const args = { targets: plan.targets, limit: recall.verifiable };
+    return say("I will check that with my own tool.", { name: CHECK_TOOL, args });
   }
   return say("I will check that by running it.", { name: "verify", args: { tasks } });
 }

@@ -2,6 +2,9 @@ import { type Conversation, type Step, stepsOf, type Turn } from "../chat.js";
 import { diagnose, type Failure } from "./evidence.js";
 import type { Files } from "./forms.js";
 
+/** The tool that the optimizer writes for itself, around `verify`. */
+export const CHECK_TOOL = "check_draft";
+
 const DEFAULT_UNITS = 8;
 const EPISODE_PATH = /^evidence\/episodes\/(.+)\.md$/;
 const INCOMPLETE_TEXT = /\[more from offset \d+\]$|^\[[^\n]*\]$/;
@@ -12,6 +15,10 @@ export type Plan = { summary: string; targets: string[] };
 /** The optimizer keeps no state, so it says what it is doing and reads that back later. */
 export function announce({ summary, targets }: Plan): string {
   return `Plan: ${summary}\nTargets: ${targets.join(", ")}`;
+}
+
+export function isCheck({ name }: Step): boolean {
+  return name === "verify" || name === CHECK_TOOL;
 }
 
 export function isError({ output }: Step): boolean {
@@ -80,7 +87,7 @@ export class Recall {
   get verifiable(): number {
     const tool = this.conversation.tools.find(({ name }) => name === "verify");
     if (!tool) return 0;
-    const reports = this.steps.filter(({ name }) => name === "verify").map(({ output }) => output);
+    const reports = this.steps.filter(isCheck).map(({ output }) => output);
     const said = [tool.description, ...reports].join("\n");
     const units = Number(said.match(/\d+(?= units?\b)/g)?.at(-1) ?? DEFAULT_UNITS);
     return /\bone (training )?task\b/.test(said) ? Math.min(units, 1) : units;

@@ -4,7 +4,7 @@
  * exposed: JSON goes in through `input` and comes out through `outcome`.
  */
 export const DRIVER = `(input) => {
-  const { name, args, state, clock, randomSeed, answers } = JSON.parse(input);
+  const { name, args, state, clock, randomSeed, tools, answers } = JSON.parse(input);
   const stringify = JSON.stringify;
 
   const RealDate = Date;
@@ -32,13 +32,29 @@ export const DRIVER = `(input) => {
 
   let answered = 0;
   let asked;
-  const ask = (method) => async (argument) => {
-    if (typeof argument !== "string") throw new TypeError("ctx." + method + " takes a string");
+  const ask = (request) => {
     if (answered < answers.length) return answers[answered++];
-    asked ??= { kind: "asked", method, argument };
+    asked ??= stringify({ kind: "asked", request });
     return new Promise(() => {});
   };
-  const ctx = { state: JSON.parse(state), bash: ask("bash"), model: ask("model") };
+  const ctx = { state: JSON.parse(state) };
+  for (const method of ["bash", "model"]) {
+    ctx[method] = async (text) => {
+      if (typeof text !== "string") throw new TypeError("ctx." + method + " takes a string");
+      return ask({ method, text });
+    };
+  }
+  for (const tool of tools) {
+    const value = async (args = {}) => {
+      if (typeof args !== "object" || args === null || Array.isArray(args)) {
+        throw new TypeError("ctx." + tool + " takes an object, the arguments of that tool");
+      }
+      return ask({ tool, args });
+    };
+    Object.defineProperty(ctx, tool, { value, enumerable: true });
+  }
+  // Replacing a probe or setting a budget here would do nothing. It throws, so that its author knows.
+  if (tools.length > 0) Object.seal(ctx);
 
   const describe = (exports) =>
     Object.fromEntries(
@@ -63,6 +79,6 @@ export const DRIVER = `(input) => {
         logs,
       });
     },
-    outcome: () => (asked ? stringify(asked) : (settled ?? "")),
+    outcome: () => asked ?? settled ?? "",
   };
 }`;

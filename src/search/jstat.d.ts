@@ -1,0 +1,9 @@
+declare module "jstat" {
+  const jStat: {
+    mean(values: readonly number[]): number;
+    /** With `sample`, it divides by one less than the count. */
+    stdev(values: readonly number[], sample: boolean): number;
+    studentt: { inv(probability: number, degreesOfFreedom: number): number };
+  };
+  export default jStat;
+}
