@@ -1,26 +1,50 @@
 /** Compares search policies in simulated worlds: the true gain that each buys with its episodes. */
+import { CONTENDERS, type Entry, type PolicyName } from "./search/contenders.js";
 import { measure, type Row } from "./search/measure.js";
 import { readOptions } from "./search/options.js";
-import { paperPolicy } from "./search/policies/paper.js";
-import { rounded } from "./support.js";
+import { printJson, printTables } from "./search/report.js";
+import { judgeTargets } from "./search/targets.js";
+import type { Parameters } from "./search/worlds.js";
 
-const { json, seeds, budget, policies = ["paper", "adaptive"], worlds } = readOptions();
-const results: Row[] = [];
-for (const [world, parameters] of worlds) {
-  const paper = await measure(parameters, paperPolicy, Infinity, seeds);
-  if (policies.includes("paper")) {
-    results.push({ world, policy: "paper", budget: Math.round(paper.episodes), ...paper });
-  }
-  if (!policies.includes("adaptive")) continue;
-  const { adaptivePolicy } = await import("./search/policies/adaptive.js");
-  const usual = world === "calibrated" ? [470, 720] : [Math.floor(paper.episodes / 2)];
-  for (const episodes of budget ? [budget] : usual) {
-    const measured = await measure(parameters, adaptivePolicy, episodes, seeds);
-    results.push({ world, policy: "adaptive", budget: episodes, ...measured });
-  }
+const options = readOptions();
+
+function policiesIn(world: string): PolicyName[] {
+  const all = Object.entries(CONTENDERS) as [PolicyName, Entry][];
+  return (
+    options.policies ??
+    all.filter(([, { onlyIn = world }]) => onlyIn === world).map(([policy]) => policy)
+  );
 }
-const text = JSON.stringify({ simulated: true, seeds, results }, (_, value) =>
-  typeof value === "number" ? rounded(value, 3) : value,
-);
-if (json) console.log(text);
-else console.table(JSON.parse(text).results);
+
+function budgetsOf(policy: PolicyName, world: string, spentByPaper: number): number[] {
+  if (options.budget) return [options.budget];
+  return world === "calibrated" ? CONTENDERS[policy].budgets : [Math.floor(spentByPaper / 2)];
+}
+
+async function measureWorld(world: string, parameters: Parameters): Promise<Row[]> {
+  // It always runs its full schedule, which sets the others' budget.
+  const paper = await measure(parameters, CONTENDERS.paper.start(), Infinity, options.seeds);
+  const rows: Row[] = [];
+  for (const policy of policiesIn(world)) {
+    if (policy === "paper") {
+      rows.push({ world, policy, budget: Math.round(paper.episodes), ...paper });
+      continue;
+    }
+    const entry: Entry = CONTENDERS[policy];
+    const contender = await entry.start();
+    for (const budget of budgetsOf(policy, world, paper.episodes)) {
+      const measured = await measure(parameters, contender, budget, options.seeds);
+      rows.push({ world, policy, budget, ...measured });
+    }
+    contender.close?.();
+  }
+  return rows;
+}
+
+const results: Row[] = [];
+for (const [world, parameters] of options.worlds) {
+  if (process.stderr.isTTY) console.error(`Simulating ${world}…`);
+  results.push(...(await measureWorld(world, parameters)));
+}
+const print = options.json ? printJson : printTables;
+print({ simulated: true, seeds: options.seeds, results, targets: judgeTargets(results) });

@@ -23,11 +23,9 @@ export class Clock {
     this.fillSlots();
   }
 
-  /** Lets time pass until `finished`, or until nothing is left to happen. */
-  run(finished: () => boolean = () => false): void {
-    while (!finished()) {
-      const timer = this.timers.pop();
-      if (!timer) return;
+  /** Lets time pass until nothing is left to happen. */
+  run(): void {
+    for (let timer = this.timers.pop(); timer; timer = this.timers.pop()) {
       this.now = timer.at;
       timer.ring();
     }

@@ -1,5 +1,5 @@
 import { range } from "./draws.js";
-import { fixedTest } from "./final-test.js";
+import { afterAllRepeats, finalTest, type StoppingRule } from "./final-test.js";
 import { type Policy, Simulator } from "./simulator.js";
 import { World } from "./world.js";
 import type { Parameters } from "./worlds.js";
@@ -23,15 +23,17 @@ export type Measurement = Figures & { gainError: number; harmedError: number };
 
 export type Row = { world: string; policy: string; budget: number } & Measurement;
 
+export type Contender = { policy: Policy; stoppingRule?: StoppingRule; close?(): void };
+
 export async function measure(
   parameters: Parameters,
-  policy: Policy,
+  contender: Contender,
   budget: number,
   seeds: number,
 ): Promise<Measurement> {
   const runs: Figures[] = [];
   for (const seed of range(0, seeds)) {
-    runs.push(await runOnce(new World(parameters, seed), policy, budget));
+    runs.push(await runOnce(new World(parameters, seed), contender, budget));
   }
   const all = (figure: Figure): number[] => runs.map((run) => run[figure]);
   return {
@@ -48,12 +50,16 @@ export async function measure(
   };
 }
 
-async function runOnce(world: World, policy: Policy, budget: number): Promise<Figures> {
+async function runOnce(
+  world: World,
+  { policy, stoppingRule = afterAllRepeats }: Contender,
+  budget: number,
+): Promise<Figures> {
   const simulator = new Simulator(world);
   const selected = await policy(simulator, budget);
   const { episodes } = simulator;
   const searchTime = simulator.clock.now;
-  const verdict = fixedTest(simulator, selected);
+  const verdict = finalTest(simulator, selected, stoppingRule);
   const gain = world.trueGain(selected);
   return {
     episodes,

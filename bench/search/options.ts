@@ -2,13 +2,11 @@ import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { z } from "zod";
+import { CONTENDERS, type PolicyName } from "./contenders.js";
 import { type Parameters, parametersSchema, WORLDS } from "./worlds.js";
 
 const USAGE =
   "Usage: npm run bench:search -- [--json] [--seeds 500] [--budget N] [--policies a,b] [--worlds a,b] [--world FILE]";
-
-const POLICIES = ["paper", "adaptive", "gepa", "ax"] as const;
-export type PolicyName = (typeof POLICIES)[number];
 
 export type Options = {
   json: boolean;
@@ -29,7 +27,7 @@ const flagsSchema = z.object({
   json: z.boolean().default(false),
   seeds: count.default(500),
   budget: count.optional(),
-  policies: listOf(POLICIES).optional(),
+  policies: listOf(Object.keys(CONTENDERS) as PolicyName[]).optional(),
   worlds: listOf([...WORLDS.keys()]).optional(),
   world: z.string().optional(),
 });

@@ -91,6 +91,12 @@ export class Simulator {
     return proposed;
   }
 
+  proposeWithoutProbes(parent: Harness): Proposed {
+    this.clock.after(OPTIMIZER_TIME, () => {});
+    this.clock.run();
+    return this.world.propose(parent);
+  }
+
   private nextKey(harness: Harness, task: number): Key {
     let played = this.played.get(harness);
     if (!played) {

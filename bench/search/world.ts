@@ -74,6 +74,11 @@ export class World {
     return this.harnessWith([...applied]);
   }
 
+  /** For a peer, which keeps conflicting edits apart in its own way. */
+  withProposals(numbers: readonly number[]): Harness {
+    return this.harnessWith(this.edits.filter(({ number }) => numbers.includes(number)));
+  }
+
   /** `situation` stands for the course of an episode, which decides the hooks that act in it. */
   chanceOfPass({ logits, hooks }: Harness, task: number, situation: Key): number {
     let logit = logits[task] as number;

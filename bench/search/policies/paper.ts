@@ -45,6 +45,7 @@ function propose(
       expectedFixes: sample(named(edit.idea.key, harness.id), failing, PREDICTED_FIXES),
       risks: [],
       verifiedFixes: [],
+      studied: [],
       baseRound: round - 1,
     },
   }));
