@@ -4,18 +4,23 @@ import type { Outcome } from "../domain/comparison.js";
 import { type EpisodeKey, type Grade, ungraded } from "../domain/episode.js";
 import { messageOf } from "../domain/errors.js";
 import { TaskBench } from "../grading/task-bench.js";
+import { canFork } from "../harness/load.js";
 import { ModelError } from "../models/model.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
-import { type Claim, SupersededError } from "../store/episodes.js";
+import { type Claim, type Episode, SupersededError } from "../store/episodes.js";
 import { type Gate, PausedError, throughGate } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 
 const FAILURES_BEFORE_ERROR = 3;
 
-/** Runs an episode to its outcome, or goes on with it. An episode that has one costs nothing. */
+/**
+ * Runs an episode to its outcome, or goes on with it. An episode that has one costs nothing. It forks
+ * from `source` if that has a verdict, and the two harnesses allow it.
+ */
 export async function runEpisode(
   run: RunContext,
   key: EpisodeKey,
+  source: Episode | undefined,
   signal: AbortSignal,
 ): Promise<Outcome | "paused"> {
   const { identity, seedKey } = run.identify("executor", key);
@@ -26,7 +31,7 @@ export async function runEpisode(
     const claim = await gate.claim(identity);
     while (!claim.episode.grade) {
       try {
-        await claim.finish(await play(run, gate, claim, seedKey, signal));
+        await claim.finish(await play(run, gate, claim, { seedKey, source }, signal));
       } catch (error) {
         signal.throwIfAborted();
         await recover(error, gate, claim);
@@ -40,7 +45,7 @@ async function play(
   run: RunContext,
   gate: Gate,
   claim: Claim,
-  seedKey: string,
+  { seedKey, source }: { seedKey: string; source: Episode | undefined },
   signal: AbortSignal,
 ): Promise<Grade> {
   const { store } = run;
@@ -52,13 +57,19 @@ async function play(
     await run.benchOptions(signal),
   );
   const { maxTurns, timeoutSeconds } = executor;
+  const harness = await run.harness(claim.episode.harness);
+  const hasVerdict = source?.grade && source.grade.outcome !== "error";
+  const origin = hasVerdict
+    ? { episode: source, harness: await run.harness(source.harness) }
+    : undefined;
   return playEpisode({
     store,
     claim,
     bench,
     seedKey,
     plan: task.grading,
-    harness: await run.harness(claim.episode.harness),
+    harness,
+    source: origin && canFork(origin.harness, harness) ? origin : undefined,
     model: gate.paidModel("executor", executor),
     limits: { maxTurns, timeoutSeconds, commandTimeoutSeconds: sandbox.commandTimeoutSeconds },
   });

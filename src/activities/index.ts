@@ -10,6 +10,14 @@ import {
   type Round,
   USER_PAUSE,
 } from "../domain/run.js";
+import type {
+  CombineJob,
+  CombineResult,
+  EpisodeJob,
+  EpisodeResult,
+  ProposalResult,
+  Standings,
+} from "../search/adaptive/jobs.js";
 import type { RunState } from "../store/runs.js";
 import {
   analyseEpisode,
@@ -21,12 +29,14 @@ import {
 import { runEpisode } from "./episode.js";
 import { waitUntil } from "./gate.js";
 import { advanceCandidate, advanceSelfUpdate, type Resumption, runTrial } from "./optimizer.js";
+import { combine, enterRace, raceEpisode, recordStandings } from "./race.js";
 import {
   evolutionResult,
   measureEdit,
   measurementResult,
   readSweep,
   type Selection,
+  testMayStop,
 } from "./results.js";
 import { type Dependencies, RunContexts } from "./run-context.js";
 import { judgeOptimizer, optimizerInUse } from "./versions.js";
@@ -35,7 +45,16 @@ const PAUSE_POLL_MS = 250;
 
 /** Each takes ids, gives back ids or a small summary, and may safely run twice. */
 export type Activities = {
-  runEpisode(run: string, key: EpisodeKey): Promise<Outcome | "paused">;
+  runEpisode(run: string, key: EpisodeKey, source?: EpisodeKey): Promise<Outcome | "paused">;
+  raceEpisode(run: string, job: EpisodeJob): Promise<EpisodeResult | "paused">;
+  combine(run: string, job: CombineJob): Promise<CombineResult>;
+  enterRace(
+    run: string,
+    start: Pick<Assignment, "round" | "parent">,
+    candidates: Candidate[],
+  ): Promise<ProposalResult>;
+  recordStandings(run: string, standings: Standings, next: string): Promise<void>;
+  testMayStop(run: string, selected: string, look: number): Promise<boolean>;
   advanceCandidate(at: Resumption): Promise<OptimizerStep<Candidate> | "paused">;
   advanceSelfUpdate(at: Resumption): Promise<OptimizerStep<"stored"> | "paused">;
   runTrial(assignment: Assignment, probe: TrialProbe): Promise<unknown>;
@@ -74,7 +93,20 @@ export function createActivities(dependencies: Dependencies): Activities {
   };
 
   return {
-    runEpisode: async (run, key) => runEpisode(await contexts.get(run), key, cancellationSignal()),
+    async runEpisode(run, key, source): Promise<Outcome | "paused"> {
+      const context = await contexts.get(run);
+      const from = source && (await context.executorEpisode(source));
+      return runEpisode(context, key, from, cancellationSignal());
+    },
+    raceEpisode: async (run, job) =>
+      raceEpisode(await contexts.get(run), job, cancellationSignal()),
+    combine: async (run, job) => combine(await contexts.get(run), job),
+    enterRace: async (run, start, candidates) =>
+      enterRace(await contexts.get(run), start, candidates),
+    recordStandings: async (run, standings, next) =>
+      recordStandings(await contexts.get(run), standings, next),
+    testMayStop: async (run, selected, look) =>
+      testMayStop(await contexts.get(run), selected, look),
     advanceCandidate: async (at) =>
       advanceCandidate(await contexts.get(at.assignment.run), at, cancellationSignal()),
     advanceSelfUpdate: async (at) =>

@@ -1,15 +1,20 @@
-import type { Comparison, Outcome } from "../domain/comparison.js";
+import type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
 import type { Arm } from "../domain/episode.js";
 import { testArms } from "../domain/purpose.js";
-import type { Conclusion, EvolutionResult, HarnessReport } from "../domain/run.js";
+import type { CompareResult, Conclusion, EvolutionResult, GainContext } from "../domain/run.js";
 import type { Split } from "../domain/task.js";
-import { HOOKS_FILE, sizeOf } from "../harness/layout.js";
 import { compareOutcomes } from "../search/compare.js";
+import { passAtK } from "../search/pass-at-k.js";
+import { compareAtLook } from "../search/sequential.js";
 import type { Episode } from "../store/episodes.js";
 import { summarizeEpisodes } from "../store/summaries.js";
+import { countHarnessErrors, meanTokens, reportOn } from "./harness-report.js";
 import type { RunContext } from "./run-context.js";
 
-export type Selection = Pick<EvolutionResult, "harness" | "selectedRound" | "stopReason"> & {
+export type Selection = Pick<
+  EvolutionResult,
+  "harness" | "selectedRound" | "stopReason" | "testRepeats"
+> & {
   /** The last round's harness, if it was tested too. */
   last?: string | undefined;
 };
@@ -18,10 +23,6 @@ type Side = Arm & { episodes: Episode[] };
 
 function outcomeOf({ grade }: Episode): Outcome {
   return grade?.outcome ?? "error";
-}
-
-function countHarnessErrors(episodes: readonly Episode[]): number {
-  return episodes.filter(({ work }) => (work?.use.errors ?? 0) > 0).length;
 }
 
 async function readSide(run: RunContext, arm: Arm): Promise<Side> {
@@ -42,12 +43,8 @@ export async function measureEdit(
   before: Arm,
   after: Arm,
 ): Promise<Pick<Comparison, "difference" | "interval">> {
-  const { difference, interval } = compare(
-    run,
-    await readSide(run, before),
-    await readSide(run, after),
-    "validation",
-  );
+  const pairs = pairUp(run, await readSide(run, before), await readSide(run, after), "validation");
+  const { difference, interval } = compareOutcomes(pairs);
   return { difference, interval };
 }
 
@@ -58,7 +55,14 @@ export async function measurementResult(
   const sides = await Promise.all(arms.map((arm) => readSide(run, arm)));
   const reports = await Promise.all(sides.map((side) => reportOn(run, side)));
   const [first, second] = sides as [Side, Side?];
-  if (second) return { state: "completed", compare: { ...compare(run, first, second), reports } };
+  if (second) {
+    const comparison = compareOutcomes(pairUp(run, first, second));
+    const context = contextOf(run, first, second);
+    return {
+      state: "completed",
+      compare: { ...comparison, ...context, reports, forks: forksOf(second) },
+    };
+  }
 
   const outcomes = first.episodes.map(outcomeOf);
   const errors = outcomes.filter((outcome) => outcome === "error").length;
@@ -68,25 +72,47 @@ export async function measurementResult(
   return { state: "completed", eval: { harness: first.harness, score, errors, episodes, reports } };
 }
 
-export async function evolutionResult(run: RunContext, selection: Selection): Promise<Conclusion> {
-  const [initialHarness] = run.spec.harnesses;
-  const { last } = selection;
-  const arms = testArms(initialHarness, selection.harness, last);
+async function readTest(
+  run: RunContext,
+  selected: string,
+  last?: string,
+): Promise<(harness: string) => Side> {
+  const arms = testArms(run.spec.harnesses[0], selected, last);
   const sides = await Promise.all(arms.map((arm) => readSide(run, arm)));
-  const sideOf = (hash: string): Side => sides.find(({ harness }) => harness === hash) as Side;
-  const [baseline, candidate] = [sideOf(initialHarness), sideOf(selection.harness)];
-  const hasOod = run.tasks.some(({ split }) => split === "ood");
+  return (hash) => sides.find(({ harness }) => harness === hash) as Side;
+}
+
+export async function testMayStop(
+  run: RunContext,
+  selected: string,
+  look: number,
+): Promise<boolean> {
+  const sideOf = await readTest(run, selected);
+  const pairs = pairUp(run, sideOf(run.spec.harnesses[0]), sideOf(selected), "test");
+  return compareAtLook(pairs, look, run.spec.repeats).stop;
+}
+
+export async function evolutionResult(run: RunContext, selection: Selection): Promise<Conclusion> {
+  const { harnesses, repeats, adaptive } = run.spec;
+  const { last, testRepeats } = selection;
+  const sideOf = await readTest(run, selection.harness, last);
+  const [baseline, candidate] = [sideOf(harnesses[0]), sideOf(selection.harness)];
+  const compare = (side: Side, split: Split): Comparison => {
+    const pairs = pairUp(run, baseline, side, split);
+    if (side === baseline) return testedAlone(compareOutcomes(pairs));
+    // When to stop was decided on the test split, so only its comparisons pay for the early looks.
+    const looked = adaptive && split === "test";
+    return looked ? compareAtLook(pairs, testRepeats, repeats).comparison : compareOutcomes(pairs);
+  };
   return {
     state: "completed",
     evolution: {
       ...selection,
-      initialHarness,
-      test: compare(run, baseline, candidate, "test"),
-      ood: hasOod ? compare(run, baseline, candidate, "ood") : undefined,
-      last:
-        last === undefined
-          ? undefined
-          : { harness: last, test: compare(run, baseline, sideOf(last), "test") },
+      ...contextOf(run, baseline, candidate, "test"),
+      initialHarness: harnesses[0],
+      test: compare(candidate, "test"),
+      ood: run.tasks.some(({ split }) => split === "ood") ? compare(candidate, "ood") : undefined,
+      last: last === undefined ? undefined : { harness: last, test: compare(sideOf(last), "test") },
       earlierTestUses: await run.store.runs.otherTestUses(run.id),
       reports: await Promise.all(
         [...new Set([baseline, candidate])].map((side) => reportOn(run, side)),
@@ -95,57 +121,40 @@ export async function evolutionResult(run: RunContext, selection: Selection): Pr
   };
 }
 
-function compare(run: RunContext, baseline: Side, candidate: Side, split?: Split): Comparison {
+function pairUp(run: RunContext, baseline: Side, candidate: Side, split?: Split): PairedOutcomes[] {
   const byTask = ({ episodes }: Side): Outcome[][] => {
     const outcomes = run.tasks.map((): Outcome[] => []);
     for (const episode of episodes) outcomes[episode.task]?.push(outcomeOf(episode));
     return outcomes;
   };
   const [before, after] = [byTask(baseline), byTask(candidate)];
-  const pairs = run.tasks.flatMap(({ id, family, split: own }, task) =>
+  return run.tasks.flatMap(({ id, family, split: own }, task) =>
     own === split
       ? { task: id, family, baseline: before[task] ?? [], candidate: after[task] ?? [] }
       : [],
   );
-  const comparison = compareOutcomes(pairs);
-  if (baseline !== candidate) return comparison;
-  const errors = comparison.errors / 2;
-  const caveat = "the initial harness was selected, so it was tested alone";
-  return { ...comparison, interval: [0, 0], errors, caveat };
 }
 
-async function reportOn(run: RunContext, { harness, episodes }: Side): Promise<HarnessReport> {
-  const { skills, tools, hooks } = await run.harness(harness);
-  const parts = [
-    ...skills.map(({ name }) => `skills/${name}/SKILL.md`),
-    ...tools.map(({ file }) => file),
-    ...Object.keys(hooks).map((hook) => `${HOOKS_FILE}:${hook}`),
-  ];
-  const episodesUsing = (part: string): number =>
-    episodes.filter(({ work }) => work?.use.counts[part]).length;
-  const tokens = episodes.reduce((sum, episode) => sum + episode.tokens, 0);
+function testedAlone(comparison: Comparison): Comparison {
+  const caveat = "the initial harness was selected, so it was tested alone";
+  return { ...comparison, interval: [0, 0], errors: comparison.errors / 2, caveat };
+}
+
+function contextOf(run: RunContext, baseline: Side, candidate: Side, split?: Split): GainContext {
+  const tokens = ({ episodes }: Side): number =>
+    meanTokens(episodes.filter(({ task }) => run.tasks[task]?.split === split));
   return {
-    harness,
-    characters: sizeOf(await run.store.content.getHarness(harness)),
-    tokensPerEpisode: Math.round(tokens / Math.max(1, episodes.length)),
-    use: Object.fromEntries(parts.map((part) => [part, episodesUsing(part)])),
-    unused: parts.filter((part) => episodesUsing(part) === 0),
-    checkedAfterLastEdit:
-      episodes.filter(({ work }) => work?.checked).length / Math.max(1, episodes.length),
-    episodes: episodes.length,
-    episodesWithHarnessErrors: countHarnessErrors(episodes),
-    firstError: await firstHarnessError(run, episodes),
+    tokensPerTask: { baseline: tokens(baseline), candidate: tokens(candidate) },
+    baselinePassAtK: passAtK(pairUp(run, baseline, candidate, split).map((pair) => pair.baseline)),
   };
 }
 
-async function firstHarnessError(
-  run: RunContext,
-  episodes: readonly Episode[],
-): Promise<HarnessReport["firstError"]> {
-  const episode = episodes.find(({ work }) => work?.use.errors);
-  const journal = episode ? await run.store.episodes.journal(episode) : [];
-  const [message] = journal.flatMap(
-    (entry) => (entry.kind === "return" && entry.failure?.message) || [],
-  );
-  return episode && message ? { episode: episode.id, message } : undefined;
+function forksOf({ episodes }: Side): CompareResult["forks"] {
+  const forks = episodes.flatMap(({ work }) => work?.fork ?? []);
+  if (forks.length === 0) return undefined;
+  return {
+    episodes: forks.length,
+    carried: episodes.filter(({ grade }) => grade?.carried).length,
+    sharedCalls: forks.reduce((sum, { sharedCalls }) => sum + sharedCalls, 0),
+  };
 }

@@ -11,7 +11,7 @@ import type { Model } from "../models/model.js";
 import { createModel } from "../models/providers.js";
 import { createSandboxProvider } from "../sandbox/providers.js";
 import type { SandboxProvider } from "../sandbox/sandbox.js";
-import type { EpisodeIdentity } from "../store/episodes.js";
+import type { Episode, EpisodeIdentity } from "../store/episodes.js";
 import type { Role } from "../store/ledger.js";
 import type { Store } from "../store/store.js";
 import { TrainingView } from "../store/training-view.js";
@@ -67,6 +67,10 @@ export class RunContext {
     const seedKey = hashValue([config.seed, purpose, harness, taskHash, model?.model, repeat]);
     const id = hashValue([this.id, seedKey, model, sandbox, config.sandbox]).slice(0, ID_LENGTH);
     return { identity: { id, run: this.id, role, purpose, harness, task, repeat }, seedKey };
+  }
+
+  executorEpisode(key: EpisodeKey): Promise<Episode | undefined> {
+    return this.store.episodes.find(this.identify("executor", key).identity.id);
   }
 
   files(hash: string): Promise<HarnessFiles> {

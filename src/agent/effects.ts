@@ -66,7 +66,7 @@ export class Effects {
     return entry;
   }
 
-  private async buyReply(request: ModelRequest, prompt?: string): Promise<EntryOf<"model">> {
+  protected async buyReply(request: ModelRequest, prompt?: string): Promise<EntryOf<"model">> {
     const common = { kind: "model", prompt, seed: request.seed } as const;
     const completion = await this.options.model(request).catch((error: unknown) => {
       if (error instanceof ModelError && error.kind === "overflow") return undefined;
@@ -81,7 +81,7 @@ export class Effects {
     return entry;
   }
 
-  private async execute(command: string): Promise<EntryOf<"command">> {
+  protected async execute(command: string): Promise<EntryOf<"command">> {
     if (!this.options.shell) throw new Error("This role has no shell.");
     const { sandbox, commandTimeoutSeconds } = this.options.shell;
     const timeoutSeconds = Math.min(commandTimeoutSeconds, Math.max(1, this.secondsLeft));

@@ -5,14 +5,17 @@ import type { TaskBench } from "../grading/task-bench.js";
 import { skillUploads } from "../harness/layout.js";
 import type { Harness } from "../harness/load.js";
 import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
-import type { Claim } from "../store/episodes.js";
+import type { Claim, Episode } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
-import { Effects, type PaidModel, rebuildSandbox } from "./effects.js";
+import { Effects, type EffectsOptions, type PaidModel, rebuildSandbox } from "./effects.js";
 import { executorRole } from "./executor.js";
-import { Journal } from "./journal.js";
+import { ForkEffects, OffTheTape, offTheTape, RecordingEffects } from "./fork.js";
+import { Journal, type JournalWriter } from "./journal.js";
 import { runAgent } from "./loop.js";
+import type { Exchange } from "./tape.js";
 
 const LISTED_FILES = 20;
+const NOWHERE: JournalWriter = { append: async () => {} };
 
 export type EpisodeSetup = {
   store: Store;
@@ -20,6 +23,8 @@ export type EpisodeSetup = {
   bench: TaskBench;
   plan: GradingPlan;
   harness: Harness;
+  /** A graded episode of the same task to fork from, and its harness. */
+  source?: { episode: Episode; harness: Harness } | undefined;
   model: PaidModel;
   seedKey: string;
   limits: { maxTurns: number; timeoutSeconds: number; commandTimeoutSeconds: number };
@@ -27,18 +32,60 @@ export type EpisodeSetup = {
 
 /** Takes an executor's episode from wherever its record ends to a grade. */
 export async function playEpisode(setup: EpisodeSetup): Promise<Grade> {
+  const grade = await playToGrade(setup);
+  const fork = setup.claim.episode.work?.fork;
+  const carried = fork?.paidCalls === 0 && grade.outcome === setup.source?.episode.grade?.outcome;
+  return { ...grade, carried: carried || undefined };
+}
+
+async function playToGrade(setup: EpisodeSetup): Promise<Grade> {
   const { store, claim, bench, plan } = setup;
   const rubric = await rubricOf(plan, store.content);
   if (!claim.episode.work?.changes) {
-    const graded = await doTheWork(setup, rubric);
+    const source = await recordSource(setup);
+    const graded =
+      (source && (await carryOver(setup, source))) ?? (await doTheWork(setup, rubric, source));
     if (graded) return graded;
   }
   const { written = "", deleted = [] } = claim.episode.work?.changes ?? {};
   return gradeChanges(bench, rubric, { written: await store.content.getTree(written), deleted });
 }
 
+async function recordSource(setup: EpisodeSetup): Promise<Exchange[] | undefined> {
+  const { store, source } = setup;
+  if (!source) return undefined;
+  const journal = new Journal(await store.episodes.journal(source.episode), NOWHERE);
+  const effects = new RecordingEffects({ ...optionsFor(setup, journal), model: offTheTape });
+  await act({ ...setup, harness: source.harness }, effects);
+  return effects.exchanges;
+}
+
+/** The source's grade, if the harness changes nothing in it. That takes no model and no sandbox. */
+async function carryOver(setup: EpisodeSetup, source: Exchange[]): Promise<Grade | undefined> {
+  const { store, claim } = setup;
+  const { work: before, grade } = setup.source?.episode ?? {};
+  if (before?.problem || (await store.episodes.journal(claim.episode)).length > 0) return undefined;
+  const journal = new Journal([], NOWHERE);
+  const effects = new ForkEffects({ ...optionsFor(setup, journal), model: offTheTape }, source);
+  const work = await act(setup, effects).catch((error: unknown) => {
+    if (!(error instanceof OffTheTape)) throw error;
+  });
+  if (!work || work.problem || !effects.tape.ranEveryCommand) return undefined;
+  await claim.append(0, journal.entries);
+  await claim.saveWork({
+    ...work,
+    changes: before?.changes,
+    changedFiles: before?.changedFiles ?? [],
+  });
+  return grade;
+}
+
 /** Stores the agent's changes. Returns a grade only if the episode needs no fresh sandbox for it. */
-async function doTheWork(setup: EpisodeSetup, rubric: Rubric): Promise<Grade | undefined> {
+async function doTheWork(
+  setup: EpisodeSetup,
+  rubric: Rubric,
+  source: Exchange[] | undefined,
+): Promise<Grade | undefined> {
   const { store, claim, bench, harness } = setup;
   const gradedInPlace = rubric.mode === "in-place";
   const uploads = skillUploads(harness);
@@ -46,7 +93,7 @@ async function doTheWork(setup: EpisodeSetup, rubric: Rubric): Promise<Grade | u
   return bench.inWorkspace(
     { gradedInPlace, uploads, watch: "commands" },
     async ({ sandbox, changesFrom, verifyInPlace }) => {
-      const work = await act(setup, sandbox);
+      const work = await actIn(sandbox, setup, source);
       if (work.ending === "harness-failed" || gradedInPlace) {
         await claim.saveWork(work);
         if (work.problem) return ungraded("fail", work.problem);
@@ -68,18 +115,43 @@ async function doTheWork(setup: EpisodeSetup, rubric: Rubric): Promise<Grade | u
   );
 }
 
-async function act(setup: EpisodeSetup, sandbox: Sandbox): Promise<Work> {
-  const { store, claim, bench, harness, model, seedKey, limits } = setup;
+async function actIn(sandbox: Sandbox, setup: EpisodeSetup, source?: Exchange[]): Promise<Work> {
+  const { store, claim, limits } = setup;
   const journal = new Journal(await store.episodes.journal(claim.episode), claim);
   await rebuildSandbox(journal, sandbox);
-  const effects = new Effects({
-    journal,
-    model,
-    seedKey,
-    shell: { sandbox, commandTimeoutSeconds: limits.commandTimeoutSeconds },
-    timeoutSeconds: Math.min(limits.timeoutSeconds, bench.task.agent.timeoutSeconds ?? Infinity),
-  });
+  const shell = { sandbox, commandTimeoutSeconds: limits.commandTimeoutSeconds };
+  const options = { ...optionsFor(setup, journal), shell };
+  return act(setup, source ? new ForkEffects(options, source) : new Effects(options));
+}
+
+function optionsFor(
+  { model, seedKey, limits, bench }: EpisodeSetup,
+  journal: Journal,
+): EffectsOptions {
+  const timeoutSeconds = Math.min(
+    limits.timeoutSeconds,
+    bench.task.agent.timeoutSeconds ?? Infinity,
+  );
+  return { journal, model, seedKey, timeoutSeconds };
+}
+
+async function act(
+  { bench, harness, limits, source }: EpisodeSetup,
+  effects: Effects,
+): Promise<Work> {
   const role = executorRole(bench.task.instruction, limits.maxTurns, effects);
   const result = await runAgent(role, harness, effects);
-  return { ...result, checked: checkedAfterLastEdit(stepsOf(journal.entries)), changedFiles: [] };
+  const { entries } = effects.journal;
+  const calls = entries.filter((entry) => entry.kind === "model");
+  const shared = calls.filter((call) => call.shared);
+  const fork = source && {
+    source: source.episode.id,
+    paidCalls: calls.length - shared.length,
+    sharedCalls: shared.length,
+    sharedTokens: shared.reduce(
+      (sum, { usage }) => sum + usage.inputTokens + usage.outputTokens,
+      0,
+    ),
+  };
+  return { ...result, fork, checked: checkedAfterLastEdit(stepsOf(entries)), changedFiles: [] };
 }

@@ -2,12 +2,13 @@ import type {
   Comparison,
   EpisodeSummary,
   Estimate,
+  GainContext,
   HarnessReport,
   Round,
   RunStatus,
   Spend,
 } from "../client/index.js";
-import { editLine, points } from "../client/index.js";
+import { describeEffect, points } from "../client/index.js";
 import {
   clip,
   count,
@@ -34,9 +35,22 @@ export function renderEstimate(estimate: Estimate): string {
   return lines(
     `Starting ${run} in ${estimate.sandbox}. Tasks: ${tasks.join(", ")}.`,
     `Estimate: ${plural(episodes, "episode")}${reserved}; at most ${count(estimate.maxExecutorCalls)} executor turns${optimizer}.`,
+    estimate.detectable && renderDetectable(estimate.detectable),
     executorTokens !== undefined &&
       `Going by this model's last run, that is about ${count(executorTokens)} executor tokens${cost}.`,
   );
+}
+
+function renderDetectable({
+  effect,
+  tasks,
+  families,
+  repeats,
+}: NonNullable<Estimate["detectable"]>): string {
+  const size = `${plural(tasks, "task")}${families < tasks ? ` in ${families} families` : ""}`;
+  return effect === null
+    ? `The comparison, on ${size}, is too small for any verdict but undecided.`
+    : `The comparison, on ${size} with ${plural(repeats, "repeat")}, can detect a gain of about ${Math.ceil(100 * effect)} points or more (four times in five).`;
 }
 
 export function renderSpend({ episodes, modelCalls, tokens, usd }: Spend): string {
@@ -99,22 +113,25 @@ function resumeHint({ pause, kind, phase }: RunStatus): string {
   return ` --${pause.unit} NEW_TOTAL${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
 }
 
-function renderRound(record: Round): string {
-  const { round, validation, discarded, candidates, winner } = record;
+function renderRound({ round, validation, discarded, candidates, winner, edit }: Round): string {
   if (!validation) {
-    const failures = candidates.flatMap(({ number, failure }) =>
-      failure ? `    candidate ${number}: ${failure}` : [],
-    );
-    return lines(`  Round ${round}: ${discarded}`, ...failures);
+    const title = round === 0 ? "the initial harness" : (discarded ?? "");
+    return lines(`  Round ${round}: ${title}`.trimEnd(), ...candidates.map(renderCandidate));
   }
   const { passed, total, errors, label } = validation;
   const summary = candidates.find(({ number }) => number === winner)?.proposal?.summary;
-  const edit = summary ? `: ${clip(summary, 160)}` : "";
-  const effect = editLine(record)?.replace(/^Round \d+/, "    It");
   return lines(
-    `  Round ${round}: validation ${passed}/${total}${errors > 0 ? `, ${plural(errors, "error")}` : ""} (${label})${edit}`,
-    effect,
+    `  Round ${round}: validation ${passed}/${total}${errors > 0 ? `, ${plural(errors, "error")}` : ""} (${label})${summary ? `: ${clip(summary, 160)}` : ""}`,
+    edit && `    It ${edit.description}: ${describeEffect(edit, "on validation")}`,
   );
+}
+
+function renderCandidate({ number, proposal, failure, race }: Round["candidates"][number]): string {
+  if (!proposal) return `    candidate ${number}: ${failure}`;
+  const effect = race?.episodes
+    ? `, ${describeEffect(race, `in ${plural(race.episodes, "episode")}`)}`
+    : "";
+  return `    candidate ${number}: ${race?.fate ?? "proposed"}${effect}: ${clip(proposal.summary, 120)}`;
 }
 
 function renderSelfUpdate({ versions }: RunStatus, { round }: Round): string | undefined {
@@ -129,8 +146,12 @@ function renderResult(status: RunStatus): string | undefined {
   if (!status.result) return undefined;
   if (status.kind === "import") return `Show it with: pawl episode ${status.result.episode}`;
   if (status.kind === "compare") {
+    const { forks } = status.result;
     return lines(
       renderComparison("Comparison", status.result),
+      renderContext(status.result),
+      forks &&
+        `  The candidate's episodes forked from the baseline's: ${forks.carried} of ${forks.episodes} changed nothing, and ${plural(forks.sharedCalls, "model call")} were shared.`,
       ...renderReports(status.result.reports),
     );
   }
@@ -147,10 +168,11 @@ function renderResult(status: RunStatus): string | undefined {
   const { harness, selectedRound, stopReason, diff, test, ood, last, earlierTestUses, reports } =
     status.result;
   return lines(
-    `Selected round ${selectedRound}, harness ${shortHash(harness)}; ${stopReason}.`,
+    `Selected harness ${shortHash(harness)}, of round ${selectedRound}; ${stopReason}.`,
     "",
     diff || "The harness is unchanged.\n",
     renderComparison("Test", test),
+    renderContext(status.result),
     ood && renderComparison("Out of distribution", ood),
     last && renderComparison("The last round's test", last.test),
     earlierTestUses > 0 &&
@@ -176,6 +198,10 @@ function renderComparison(title: string, comparison: Comparison): string {
     errors > 0 && `  ${plural(errors, "episode")} had no verdict`,
     ...listed,
   );
+}
+
+function renderContext({ tokensPerTask, baselinePassAtK: { k, score } }: GainContext): string {
+  return `  Tokens a task: ${count(tokensPerTask.baseline)} -> ${count(tokensPerTask.candidate)}. Given ${k === 1 ? "1 try" : `${k} tries`} at each task, the baseline passes ${percent(score)} (pass@${k}).`;
 }
 
 function idleness(part: string): string {
@@ -210,14 +236,17 @@ function renderReports(reports: readonly HarnessReport[]): string[] {
 }
 
 export function renderEpisodes(episodes: readonly EpisodeSummary[]): string {
-  const rows = episodes.map(({ id, purpose, task, outcome, reason, gradedInPlace, restarts }) => {
-    const notes = [
-      reason,
-      gradedInPlace && "graded in place",
-      restarts > 0 && plural(restarts, "restart"),
-    ];
-    return [id, purpose, task, outcome, notes.filter(Boolean).join("; ").replace(/\s+/g, " ")];
-  });
+  const rows = episodes.map(
+    ({ id, purpose, task, outcome, reason, gradedInPlace, restarts, source }) => {
+      const notes = [
+        source && `fork of ${source}`,
+        reason,
+        gradedInPlace && "graded in place",
+        restarts > 0 && plural(restarts, "restart"),
+      ];
+      return [id, purpose, task, outcome, notes.filter(Boolean).join("; ").replace(/\s+/g, " ")];
+    },
+  );
   return table([["EPISODE", "PURPOSE", "TASK", "OUTCOME", ""], ...rows]);
 }
 

@@ -32,6 +32,9 @@ export function addStartCommands(program: Command): void {
         ]),
       )
       .addOption(new Option("--host <name>", "how failures are digested").choices(HOST_NAMES))
+      .addOption(
+        new Option("--protocol <name>", "which episodes are run").choices(["adaptive", "paper"]),
+      )
       .option("--rounds <n>", "rounds of evolution (default: 2)", toNumber)
       .option("--seed <n>", "the seed (default: 42)", toNumber)
       .option("--concurrency <n>", "episodes at once (default: 8)", toNumber),
@@ -82,7 +85,8 @@ export function addStartCommands(program: Command): void {
       "compare two harness folders or git refs",
     )
       .addOption(configOption())
-      .option("--repeats <n>", "episodes for each task and harness (default: 3)", toNumber),
+      .option("--repeats <n>", "episodes for each task and harness (default: 3)", toNumber)
+      .option("--no-fork", "run the candidate afresh, even where it could fork from the baseline"),
     async (context, baseline: string, candidate: string, flags: Flags) => {
       const run = await context.pawl.compare(
         flags.config ?? CONFIG_FILE,

@@ -95,6 +95,12 @@ function findContradiction(config: Config): Problem | undefined {
   if (config.split && typeof config.tasks !== "string") {
     return { path: ["split"], text: "split has no effect when tasks names a path for each split." };
   }
+  if (config.searchEpisodes !== undefined && config.protocol === "paper") {
+    return {
+      path: ["searchEpisodes"],
+      text: "searchEpisodes has no effect under protocol: paper.",
+    };
+  }
   for (const role of ["executor", "optimizer"] as const) {
     const settings = config[role];
     if (/\/(chat\/completions|messages|responses)\/?$/.test(settings?.baseUrl ?? "")) {

@@ -9,6 +9,10 @@ export type Estimate = {
   episodes: number;
   /** Of those, the final comparison's. They are set aside from the budget first. */
   reservedEpisodes: number;
+  /** The true gain that its comparison finds four times in five. Null if it can give no verdict. */
+  detectable:
+    | { effect: number | null; tasks: number; families: number; repeats: number }
+    | undefined;
   /** Upper bounds, from the limits on turns. */
   maxExecutorCalls: number;
   maxOptimizerCalls: number;

@@ -28,6 +28,7 @@ export type DemoOptions = {
   apiKeyEnv?: string | undefined;
   toolCalls?: "native" | "text" | undefined;
   host?: ConfigInput["host"];
+  protocol?: ConfigInput["protocol"];
   rounds?: number | undefined;
   seed?: number | undefined;
   concurrency?: number | undefined;
@@ -112,6 +113,7 @@ async function prepareDemo(
     tasks: join(directory, "tasks"),
     harness: join(directory, "harness"),
     rounds: options.rounds ?? DEMO_ROUNDS,
+    protocol: options.protocol,
     host,
     seed,
     concurrency,

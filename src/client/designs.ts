@@ -15,6 +15,7 @@ const MAX_CELLS = 100;
 
 const HOST_ALONE = {
   protocol: "paper",
+  searchEpisodes: undefined,
   attribution: false,
   audit: false,
   verification: "none",
@@ -51,7 +52,10 @@ const DESIGNS: Record<string, Design> = {
       [1, 2, 4].map((probeBudget) => [`probes-${probeBudget}`, { ...VERSE_TOOLS, probeBudget }]),
     ),
   },
-  protocols: { paper: { protocol: "paper" }, adaptive: { protocol: "adaptive" } },
+  protocols: {
+    paper: { protocol: "paper", searchEpisodes: undefined },
+    adaptive: { protocol: "adaptive" },
+  },
 };
 
 const designSchema = z

@@ -13,7 +13,7 @@ import {
   type Survey,
 } from "../domain/diagnosis.js";
 import type { Entry } from "../domain/journal.js";
-import { editLine } from "../domain/run.js";
+import { measuredEdits } from "../domain/measured-edits.js";
 import type { BenchOptions } from "../grading/task-bench.js";
 import { createSandboxProvider } from "../sandbox/providers.js";
 import { TrainingView } from "../store/training-view.js";
@@ -97,7 +97,7 @@ export async function auditRun(context: ClientContext, id: string): Promise<RunA
     const survey = await surveyRun(context, id);
     audit = { modes: traceModes([{ round: 1, survey }]), predictions: [], latest: survey };
   }
-  const edits = rounds.flatMap((round) => editLine(round) ?? []);
+  const edits = rounds.flatMap(measuredEdits).map(({ line }) => line);
   const modes = audit.latest?.modes.map(
     ({ name, tasks }) => `- ${name} (${tasks.length}): ${tasks.slice(0, 12).join(", ")}`,
   );

@@ -69,7 +69,6 @@ export async function startExperiment(
           id: `${id}.${cell}.${seed}`,
           config: { ...settings, seed, testLastRound: true },
           harnesses: [await openHarness({ ...context, emit }, settings.harness)],
-          repeats: settings.testRepeats,
           experiment: { id, cell, position, after: planned[position - parallel]?.id },
         },
       );

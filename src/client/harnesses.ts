@@ -12,7 +12,7 @@ import {
   writeHarnessFolder,
 } from "../harness/folder.js";
 import { canonicalPath, LAYOUT } from "../harness/layout.js";
-import { loadHarness } from "../harness/load.js";
+import { canFork, loadHarness } from "../harness/load.js";
 import { DEFAULT_OPTIMIZER_HARNESS, safetyObjection } from "../optimizer/own-harness.js";
 import { hashHarness } from "../store/content.js";
 import type { Store } from "../store/store.js";
@@ -58,6 +58,15 @@ export async function openHarnessOrRef(
 ): Promise<HarnessFiles> {
   if (await isDirectory(name)) return openHarness(context, name);
   return checked(context, name, await readHarnessAtRef(name, trackedFolder));
+}
+
+/** A harness is compared with itself to see the noise, which forks would hide. */
+export async function worthForking(
+  baseline: HarnessFiles,
+  candidate: HarnessFiles,
+): Promise<boolean> {
+  if (hashHarness(baseline) === hashHarness(candidate)) return false;
+  return canFork(await loadHarness(baseline), await loadHarness(candidate));
 }
 
 async function checked(

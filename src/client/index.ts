@@ -5,9 +5,9 @@ export type { Budget, ConfigInput } from "../domain/config.js";
 export { HOST_NAMES } from "../domain/config.js";
 export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 export { InputError } from "../domain/errors.js";
+export { describeEffect } from "../domain/measured-edits.js";
 export type { OptimizerVersion } from "../domain/optimizer-version.js";
-export type { EpisodeSummary, HarnessReport, Round, Spend } from "../domain/run.js";
-export { editLine } from "../domain/run.js";
+export type { EpisodeSummary, GainContext, HarnessReport, Round, Spend } from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
 export { VERSION } from "../system/paths.js";
@@ -23,6 +23,7 @@ export type { Exported, ExportOptions } from "./harnesses.js";
 export type { InitOptions } from "./init.js";
 export type { OptimizerAction, VersionReport } from "./oversight.js";
 export {
+  type CompareOptions,
   type ConfigSource,
   type MeasureOptions,
   Pawl,

@@ -39,6 +39,11 @@ export type PawlOptions = {
 export type StartOptions = { id?: string | undefined };
 export type MeasureOptions = StartOptions & { repeats?: number | undefined };
 
+export type CompareOptions = MeasureOptions & {
+  /** False runs the candidate's episodes afresh, even where they could fork from the baseline's. */
+  fork?: boolean | undefined;
+};
+
 export type StartedRun<Kind extends RunStatus["kind"]> = {
   id: string;
   wait(options?: WaitOptions): Promise<RunStatus<Kind>>;
@@ -81,9 +86,8 @@ export class Pawl {
     const { openHarness } = await import("./harnesses.js");
     const { startRun } = await import("./start.js");
     const harness = await openHarness(this.context, config.harness);
-    const request = { id, config, repeats: config.testRepeats };
     return this.started(
-      await startRun(this.context, { ...request, kind: "evolution", harnesses: [harness] }),
+      await startRun(this.context, { id, config, kind: "evolution", harnesses: [harness] }),
     );
   }
 
@@ -107,17 +111,23 @@ export class Pawl {
     source: ConfigSource,
     baseline: string,
     candidate: string,
-    { id, repeats = COMPARE_REPEATS }: MeasureOptions = {},
+    { id, repeats = COMPARE_REPEATS, fork = true }: CompareOptions = {},
   ): Promise<StartedRun<"compare">> {
     const config = await readConfig(source);
-    const { openHarnessOrRef } = await import("./harnesses.js");
+    const { openHarnessOrRef, worthForking } = await import("./harnesses.js");
     const { startRun } = await import("./start.js");
     const tracked = config.harness ?? directoryOf(source);
     const before = await openHarnessOrRef(this.context, baseline, tracked);
     const after = await openHarnessOrRef(this.context, candidate, tracked);
+    const forks = fork && (await worthForking(before, after));
     const request = { id, config, repeats: parseWith(repeatsSchema, repeats, "repeats") };
     return this.started(
-      await startRun(this.context, { ...request, kind: "compare", harnesses: [before, after] }),
+      await startRun(this.context, {
+        ...request,
+        forks,
+        kind: "compare",
+        harnesses: [before, after],
+      }),
     );
   }
 

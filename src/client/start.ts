@@ -2,18 +2,20 @@ import { randomBytes } from "node:crypto";
 import type { Config } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
-import { type RunSpec, type RunTask, runIdSchema, splitSizes } from "../domain/run.js";
+import { type RunSpec, runIdSchema, splitSizes } from "../domain/run.js";
 import type { RejectedTask } from "../domain/task.js";
+import { sizeOf } from "../harness/layout.js";
 import { keyVariable } from "../models/keys.js";
 import { dockerVariables } from "../sandbox/docker/engine.js";
 import { resolveSandboxKind } from "../sandbox/providers.js";
-import { estimateEpisodes, finalTestEpisodes } from "../search/paper.js";
 import type { Charge } from "../store/ledger.js";
 import type { NewRun } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
-import type { ClientContext, Estimate } from "./context.js";
+import type { ClientContext } from "./context.js";
+import { estimate } from "./estimate.js";
 import { openOptimizerHarness } from "./harnesses.js";
 import { checkModel, connectModel, type Role, requireModel, requirePrices } from "./preflight.js";
+import { scheduleEvolution } from "./schedule.js";
 import { carryOn, wake } from "./service.js";
 import { admitSuite, arrangeSplits, hiddenPaths, loadSuite } from "./suite.js";
 
@@ -24,7 +26,9 @@ export type RunRequest = {
   id: string | undefined;
   config: Config;
   harnesses: [HarnessFiles, ...HarnessFiles[]];
-  repeats: number;
+  /** Of each task in `eval` and `compare`. */
+  repeats?: number;
+  forks?: boolean;
   experiment?: RunSpec["experiment"];
 };
 
@@ -66,7 +70,7 @@ export async function launch(
 /** Checks everything that a run needs, cheapest first. */
 export async function planRun(context: ClientContext, request: RunRequest): Promise<PlannedRun> {
   const { store } = context;
-  const { kind, repeats, experiment } = request;
+  const { kind, repeats = 1, forks, experiment } = request;
   const evolving = kind === "evolution";
   const id = parseWith(runIdSchema, request.id ?? newRunId(evolving ? "run" : kind), "id");
   await requireFreeId(context, id);
@@ -99,15 +103,20 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   );
   const keys = roles.flatMap(([, settings]) => keyVariable(settings) ?? []);
   const allowed = config.sandbox.allowEnv.filter((name) => context.environment[name]);
+  const initial = { harness: first as string, characters: sizeOf(request.harnesses[0]) };
+  const episodes = request.harnesses.length * tasks.length * repeats;
+  const { probeBudget, ...schedule } = evolving
+    ? scheduleEvolution(config, splitSizes(tasks), initial)
+    : { probeBudget: 0, repeats, estimatedEpisodes: episodes, reservedEpisodes: 0 };
   const spec: RunSpec = {
+    ...schedule,
     kind,
-    config,
+    config: { ...config, probeBudget },
     sandbox,
-    repeats,
+    forks,
     experiment,
     optimizerHarness: own && (await store.content.putHarness(own)),
-    ...countEpisodes(request, tasks),
-    harnesses: [first as string, ...others],
+    harnesses: [initial.harness, ...others],
     docker: sandbox === "docker" ? dockerVariables(context.environment) : {},
     variables: [...new Set([...keys, ...allowed])],
     hidden: hiddenPaths(context.home, config),
@@ -138,64 +147,4 @@ function reportRejections(
   if (rejected.length === 0) return;
   const text = `Left out ${rejected.length} of ${rejected.length + admitted} tasks:${listed.join("")}${more}`;
   context.emit({ kind: "notice", text });
-}
-
-function countEpisodes(
-  { kind, config, harnesses, repeats }: RunRequest,
-  tasks: readonly RunTask[],
-): Pick<RunSpec, "estimatedEpisodes" | "reservedEpisodes"> {
-  if (kind !== "evolution") {
-    return { estimatedEpisodes: harnesses.length * tasks.length * repeats, reservedEpisodes: 0 };
-  }
-  const probeBudget = config.verification === "none" ? 0 : config.probeBudget;
-  const schedule = { ...config, probeBudget, sizes: splitSizes(tasks) };
-  return {
-    estimatedEpisodes: estimateEpisodes(schedule),
-    reservedEpisodes: finalTestEpisodes(schedule),
-  };
-}
-
-async function estimate(
-  context: ClientContext,
-  run: string,
-  spec: RunSpec,
-  tasks: readonly RunTask[],
-): Promise<Estimate> {
-  const { config, estimatedEpisodes: episodes, reservedEpisodes, sandbox } = spec;
-  const { executor, optimizer, rounds, candidates, budget } = config;
-  if (budget.episodes !== undefined && budget.episodes < episodes) {
-    const text = `The budget of ${budget.episodes} episodes is below the estimate, so the run will probably pause before it ends.`;
-    context.emit({ kind: "notice", text });
-  }
-  const selfUpdates = config.selfEvolution ? Math.max(0, rounds - 1) : 0;
-  const usual = await usualEpisodeCost(context, executor.model);
-  return {
-    run,
-    episodes,
-    reservedEpisodes,
-    sandbox,
-    tasks: spec.kind === "evolution" ? splitSizes(tasks) : { all: tasks.length },
-    maxExecutorCalls: episodes * executor.maxTurns,
-    maxOptimizerCalls: optimizer
-      ? rounds * candidates * optimizer.maxTurns + selfUpdates * config.selfUpdate.maxTurns
-      : 0,
-    executorTokens: usual && Math.round(usual.tokens * episodes),
-    executorUsd: usual?.usd ? usual.usd * episodes : undefined,
-  };
-}
-
-/** From this home's latest run with the same executor model. */
-async function usualEpisodeCost(
-  { store }: ClientContext,
-  model: string,
-): Promise<{ tokens: number; usd: number } | undefined> {
-  for (const { id } of (await store.runs.list()).toReversed()) {
-    if ((await store.runs.spec(id)).config.executor.model !== model) continue;
-    const { spent, ledger } = await store.runs.state(id);
-    const line = ledger.find(({ role }) => role === "executor");
-    if (!line || spent.episodes === 0) continue;
-    const tokens = line.inputTokens + line.outputTokens;
-    return { tokens: tokens / spent.episodes, usd: (line.usd ?? 0) / spent.episodes };
-  }
-  return undefined;
 }

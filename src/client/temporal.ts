@@ -73,7 +73,15 @@ export class RunWorkflow {
 
   private async describeStart(store: Store): Promise<[string, EvolutionInput | MeasurementInput]> {
     const { run } = this;
-    const { kind, config, harnesses, repeats, experiment } = await store.runs.spec(run);
+    const {
+      kind,
+      config,
+      harnesses,
+      repeats,
+      experiment,
+      adaptive,
+      forks = false,
+    } = await store.runs.spec(run);
     const tasks = await store.runs.tasks(run);
     const { progress } = await store.runs.state(run);
     const common = { run, repeats, progress, concurrency: config.concurrency };
@@ -83,6 +91,7 @@ export class RunWorkflow {
         kind,
         {
           ...common,
+          adaptive,
           candidates,
           selfEvolution,
           testLastRound,
@@ -96,7 +105,7 @@ export class RunWorkflow {
       harness,
       purpose: kind === "eval" ? purposes.eval : purposes.compare(SIDES[side] ?? "candidate"),
     }));
-    return ["measurement", { ...common, arms, taskCount: tasks.length }];
+    return ["measurement", { ...common, arms, forks, taskCount: tasks.length }];
   }
 
   private async call<T>(

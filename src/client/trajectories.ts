@@ -78,6 +78,7 @@ export async function importTrajectory(
           : `openai-compatible/${model ?? agent}`,
       }),
       optimizer: undefined,
+      probeBudget: 0,
       note: `Imported from ${basename(file)}, a trajectory of ${agent}.`,
     },
     sandbox,

@@ -14,7 +14,7 @@ export type ModeHistory = {
   sweeps: { round: number; status: ModeStatus; tasks: string[] }[];
 };
 
-/** `outcome` is from the next training sweep for a winner, else from screening, if it was run at all. */
+/** `outcome` is from the first training sweep with the edit, else from screening, if it was run at all. */
 export type Claim = { task: string; outcome: "pass" | "fail" | "not run" };
 
 export type Prediction = {
@@ -49,7 +49,12 @@ export function traceModes(surveys: readonly { round: number; survey: Survey }[]
   const histories = [...names].map((name): ModeHistory => {
     const sweeps: ModeHistory["sweeps"] = [];
     for (const { round, survey } of surveys) {
-      const tasks = survey.modes.find((mode) => mode.name === name)?.tasks ?? [];
+      // A sweep may be a sample, and a task that it left out is not known to be mended.
+      const run = new Set([...survey.passing, ...survey.modes.flatMap((mode) => mode.tasks)]);
+      const tasks = [
+        ...(survey.modes.find((mode) => mode.name === name)?.tasks ?? []),
+        ...(sweeps.at(-1)?.tasks.filter((task) => !run.has(task)) ?? []),
+      ];
       const before = sweeps.at(-1)?.tasks.length;
       if (before !== undefined || tasks.length > 0)
         sweeps.push({ round, tasks, status: statusOf(before, tasks.length) });
@@ -73,10 +78,11 @@ async function judgePredictions(
   passedBefore: ReadonlySet<string>,
 ): Promise<Prediction[]> {
   const predictions: Prediction[] = [];
-  for (const { number, proposal } of candidates) {
+  for (const { number, proposal, race } of candidates) {
     if (!proposal) continue;
-    const kept = number === winner;
-    const swept = kept ? await view.episodes(purposes.train(round + 1)) : [];
+    const kept = number === winner || race?.fate === "kept";
+    const heldIn = number === winner ? round + 1 : race?.firstHeld;
+    const swept = heldIn === undefined ? [] : await view.episodes(purposes.train(heldIn));
     const runs = new Map<number, TrainingEpisode>(
       [...(await view.episodes(purposes.screening(round, number))), ...swept]
         .filter(({ outcome }) => outcome !== "error")

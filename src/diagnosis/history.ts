@@ -1,4 +1,5 @@
-import { type Candidate, editLine, type Round } from "../domain/run.js";
+import { measuredEdits } from "../domain/measured-edits.js";
+import type { Candidate, Round } from "../domain/run.js";
 import { diffHarnesses } from "../harness/diff.js";
 import type { TrainingView } from "../store/training-view.js";
 import { type Evidence, once } from "./evidence.js";
@@ -10,8 +11,8 @@ export function historyEvidence(view: TrainingView, rounds: readonly Round[]): E
   const shown = rounds.slice(-ROUNDS_SHOWN);
   const history = [
     [
-      "# Every edit that was kept, with the effect measured after it",
-      ...rounds.flatMap((round) => editLine(round) ?? []),
+      "# Every edit whose effect was measured",
+      ...rounds.flatMap(measuredEdits).map(({ line }) => line),
     ].join("\n- "),
     ...shown.map((round) => describeRound(round, rounds)),
   ].join("\n\n");
@@ -35,7 +36,9 @@ function describeRound(
   rounds: readonly Round[],
 ): string {
   const lines = candidates.map((candidate) => describeCandidate(candidate, winner));
-  if (!validation) return [`Round ${round}: nothing kept (${discarded})`, ...lines].join("\n");
+  if (discarded) return [`Round ${round}: nothing kept (${discarded})`, ...lines].join("\n");
+  if (!validation)
+    return [`Round ${round}${round === 0 ? ": the initial harness" : ""}`, ...lines].join("\n");
 
   const { passed, total, label, fixed, broken, unconfirmed, harnessErrors } = validation;
   const before = rounds.findLast((other) => other.round < round && other.validation)?.validation;
@@ -51,11 +54,14 @@ function describeRound(
   ].join("\n");
 }
 
-function describeCandidate({ number, proposal, screening }: Candidate, winner?: number): string {
+function describeCandidate(
+  { number, proposal, screening, race }: Candidate,
+  winner?: number,
+): string {
   if (!proposal) return `- candidate ${number} proposed nothing new`;
   const screened = screening
     ? `, fixed ${screening.fixed} and broke ${screening.broken} in screening`
     : "";
-  const fate = number === winner ? "won" : "lost";
+  const fate = race?.fate ?? (number === winner ? "won" : "lost");
   return `- candidate ${number} (${fate}${screened}): ${proposal.edit.description}. ${proposal.summary.replace(/\s+/g, " ")}`;
 }

@@ -72,7 +72,9 @@ export const configSchema = z.strictObject({
   harness: pathSchema.optional(),
   executor: executorSettingsSchema.optional(),
   optimizer: optimizerSettingsSchema.optional(),
-  protocol: z.enum(["adaptive", "paper"]).default("paper"),
+  protocol: z.enum(["adaptive", "paper"]).default("adaptive"),
+  /** What the adaptive search spends. By default, a third of the `paper` schedule. */
+  searchEpisodes: z.int().positive().optional(),
   host: z.enum(HOST_NAMES).default("meta-harness"),
   verification: z.enum(["full", "simple", "none"]).default("full"),
   attribution: z.boolean().default(true),
@@ -85,8 +87,8 @@ export const configSchema = z.strictObject({
   rounds: roundsSchema.default(6),
   candidates: z.int().min(1).max(16).default(3),
   /** Task runs that each candidate may spend on probes. */
-  probeBudget: z.int().min(1).max(100).default(8),
-  testRepeats: repeatsSchema.default(3),
+  probeBudget: z.int().min(1).max(100).optional(),
+  testRepeats: repeatsSchema.optional(),
   /** Also tests the harness of the last round, if another was selected. */
   testLastRound: z.boolean().default(false),
   concurrency: z.int().min(1).max(512).default(8),

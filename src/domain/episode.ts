@@ -32,6 +32,8 @@ export const gradeSchema = z.object({
   errors: z.array(z.string()),
   /** Tests and runner configuration whose changes were undone. */
   restored: z.array(z.string()).optional(),
+  /** A fork that called no model and ended as its source did. It counts as no episode spent. */
+  carried: z.boolean().optional(),
   /** The end of the verifier's output. */
   log: z.string(),
 });
@@ -48,6 +50,14 @@ export const workSchema = z.object({
   problem: z.string().optional(),
   turns: z.number(),
   use: harnessUseSchema,
+  fork: z
+    .object({
+      source: z.string(),
+      paidCalls: z.number(),
+      sharedCalls: z.number(),
+      sharedTokens: z.number(),
+    })
+    .optional(),
   /** Whether tests, a build or the code ran after the last edit. */
   checked: z.boolean(),
   /** The first few. Empty when the task is graded in place. */

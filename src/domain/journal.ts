@@ -21,6 +21,8 @@ export const entrySchema = z.discriminatedUnion("kind", [
     /** Null when the request did not fit the model's context. */
     reply: replySchema.nullable(),
     usage: usageSchema,
+    /** Taken from the episode that this one forks from, and not paid for again. */
+    shared: z.boolean().optional(),
     durationMs: z.number(),
   }),
   z.object({

@@ -13,6 +13,8 @@ export const purposes = {
   selfUpdate: (version: number): Purpose => `self-update/${version}`,
   trial: (version: number, probe: number): Purpose => `trial/${version}/${probe}`,
   analysis: (round: number): Purpose => `analysis/${round}`,
+  race: "race",
+  probes: (round: number): Purpose => `probe/${round}/`,
   probe: (round: number, number: number, probe: number): Purpose =>
     `probe/${round}/${number}/${probe}`,
   screening: (round: number, number: number): Purpose => `screening/${round}/${number}`,
@@ -21,6 +23,11 @@ export const purposes = {
   selection: (round: number): Purpose => `selection/${round}`,
   test: (side: Side | "last"): Purpose => `test/${side}`,
 } as const;
+
+/** Under the adaptive protocol, the search itself asks for these. */
+export function isRaced(purpose: Purpose): boolean {
+  return purpose === purposes.race || purpose.startsWith("train/");
+}
 
 export function isFinalTest(purpose: Purpose): boolean {
   return purpose.startsWith("test/");

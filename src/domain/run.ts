@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { comparisonSchema, outcomeSchema, points } from "./comparison.js";
+import { comparisonSchema, outcomeSchema } from "./comparison.js";
 import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
 import { SPLITS, type Split } from "./task.js";
@@ -27,12 +27,29 @@ export function splitSizes(tasks: readonly RunTask[]): Record<Split, number> {
 /** Fixed when a run starts. Its tasks and harnesses are in the store by hash. */
 export const runSpecSchema = z.object({
   kind: z.enum(["evolution", "eval", "compare", "import"]),
-  config: configSchema.extend({ executor: executorSettingsSchema }),
+  config: configSchema.extend({
+    executor: executorSettingsSchema,
+    probeBudget: z.number().default(0),
+  }),
   sandbox: z.enum(["docker", "bubblewrap"]),
   /** Names the Docker engine, since the service may have been started from another shell. */
   docker: z.record(z.string(), z.string()),
   /** The initial harness; for `compare`, the baseline and the candidate. */
   harnesses: z.tuple([z.string()], z.string()),
+  /** In `compare`: the candidate's episodes fork from the baseline's. */
+  forks: z.boolean().optional(),
+  /** What the adaptive protocol's search is given. */
+  adaptive: z
+    .object({
+      seed: z.number(),
+      sizes: z.object({ train: z.number(), validation: z.number() }),
+      initial: z.object({ harness: z.string(), characters: z.number() }),
+      rounds: z.number(),
+      candidates: z.number(),
+      episodes: z.number(),
+      probeEpisodes: z.number(),
+    })
+    .optional(),
   /** Version 0 of the optimizer's own harness, in an evolution. */
   optimizerHarness: z.string().optional(),
   /** Where the run stands in an experiment. It begins once the run named by `after` has ended. */
@@ -74,12 +91,26 @@ export const proposalSchema = z.object({
 });
 export type Proposal = z.infer<typeof proposalSchema>;
 
+const effectSchema = z.object({
+  difference: z.number(),
+  interval: z.tuple([z.number(), z.number()]),
+});
+
 export const candidateSchema = z.object({
   number: z.number(),
   proposal: proposalSchema.optional(),
   /** Why there is no proposal. */
   failure: z.string().optional(),
   screening: z.object({ fixed: z.number(), broken: z.number(), errors: z.number() }).optional(),
+  /** Under the adaptive protocol: how its edit stands. */
+  race: effectSchema
+    .extend({
+      fate: z.enum(["kept", "dropped", "undecided"]),
+      episodes: z.number(),
+      /** The first round whose evidence was run with the edit. */
+      firstHeld: z.number().optional(),
+    })
+    .optional(),
 });
 export type Candidate = z.infer<typeof candidateSchema>;
 
@@ -87,16 +118,12 @@ export const roundSchema = z.object({
   round: z.number(),
   /** The harness that the next round builds on. */
   harness: z.string(),
+  /** Under the adaptive protocol: the harness that its candidates edited. */
+  parent: z.string().optional(),
   candidates: z.array(candidateSchema),
   winner: z.number().optional(),
   /** The winner's edit, and its validation sweep against the sweep of the harness before it. */
-  edit: z
-    .object({
-      description: z.string(),
-      difference: z.number(),
-      interval: z.tuple([z.number(), z.number()]),
-    })
-    .optional(),
+  edit: effectSchema.extend({ description: z.string() }).optional(),
   /** Why the round kept nothing. */
   discarded: z.string().optional(),
   validation: z
@@ -116,13 +143,6 @@ export const roundSchema = z.object({
 });
 export type Round = z.infer<typeof roundSchema>;
 
-/** A kept edit and its effect, computed so that nobody has to work it out from scores. */
-export function editLine({ round, edit }: Round): string | undefined {
-  if (!edit) return undefined;
-  const [low, high] = edit.interval.map(points);
-  return `Round ${round} ${edit.description}: ${points(edit.difference)} points on validation (95% interval ${low} to ${high})`;
-}
-
 export const progressSchema = z.object({
   round: z.number(),
   rounds: z.number(),
@@ -132,6 +152,7 @@ export const progressSchema = z.object({
     "diagnosing",
     "self-updating",
     "proposing",
+    "racing",
     "screening",
     "validating",
     "selecting",
@@ -171,12 +192,21 @@ export const harnessReportSchema = z.object({
 });
 export type HarnessReport = z.infer<typeof harnessReportSchema>;
 
-export const evolutionResultSchema = z.object({
+/** What stands beside a gain: its price, and what plain retrying would have reached. */
+const contextSchema = z.object({
+  tokensPerTask: z.object({ baseline: z.number(), candidate: z.number() }),
+  baselinePassAtK: z.object({ k: z.number(), score: z.number() }),
+});
+export type GainContext = z.infer<typeof contextSchema>;
+
+export const evolutionResultSchema = contextSchema.extend({
   harness: z.string(),
   initialHarness: z.string(),
   selectedRound: z.number(),
   stopReason: z.string(),
   test: comparisonSchema,
+  /** Fewer than planned, if the test stopped early. */
+  testRepeats: z.number(),
   ood: comparisonSchema.optional(),
   /** With `testLastRound`. */
   last: z.object({ harness: z.string(), test: comparisonSchema }).optional(),
@@ -195,6 +225,8 @@ export const episodeSummarySchema = z.object({
   reason: z.string().optional(),
   gradedInPlace: z.boolean(),
   restarts: z.number(),
+  /** The episode that it forks from. */
+  source: z.string().optional(),
 });
 export type EpisodeSummary = z.infer<typeof episodeSummarySchema>;
 
@@ -209,6 +241,11 @@ export const evalResultSchema = z.object({
 export type EvalResult = z.infer<typeof evalResultSchema>;
 
 export const compareResultSchema = comparisonSchema.extend({
+  ...contextSchema.shape,
+  /** If the candidate's episodes were forks: how many changed nothing, and the model calls saved. */
+  forks: z
+    .object({ episodes: z.number(), carried: z.number(), sharedCalls: z.number() })
+    .optional(),
   reports: z.array(harnessReportSchema),
 });
 export type CompareResult = z.infer<typeof compareResultSchema>;

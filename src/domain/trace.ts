@@ -35,8 +35,12 @@ export function stepsOf(journal: readonly Entry[]): Step[] {
   return steps;
 }
 
+export function changedAnything({ changedDisk, changedShell }: Command): boolean {
+  return changedDisk || changedShell;
+}
+
 export function hasEffect({ commands }: Step): boolean {
-  return commands.some(({ changedDisk, changedShell }) => changedDisk || changedShell);
+  return commands.some(changedAnything);
 }
 
 export function editsFiles({ commands }: Step): boolean {

@@ -1,6 +1,6 @@
 import type { Budget } from "./config.js";
 import type { Arm } from "./episode.js";
-import type { Progress } from "./run.js";
+import type { Progress, RunSpec } from "./run.js";
 import type { Split } from "./task.js";
 
 /** The names under which the client reaches a run's workflow. */
@@ -21,13 +21,15 @@ export type ResumeRequest = {
 
 type RunInput = { run: string; concurrency: number; repeats: number; progress: Progress };
 
-export type MeasurementInput = RunInput & { arms: Arm[]; taskCount: number };
+export type MeasurementInput = RunInput & { arms: Arm[]; taskCount: number; forks: boolean };
 
 export type EvolutionInput = RunInput & {
   initialHarness: string;
   /** A run's tasks are ordered by split, so their sizes give every task's position. */
   sizes: Record<Split, number>;
   candidates: number;
+  /** Absent under the `paper` protocol. */
+  adaptive: RunSpec["adaptive"];
   selfEvolution: boolean;
   testLastRound: boolean;
   /** A run that must end first. */

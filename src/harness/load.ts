@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { InputError } from "../domain/errors.js";
 import { type HarnessFiles, HOOK_NAMES, type HookName } from "../domain/harness.js";
@@ -44,6 +45,16 @@ export async function loadHarness(files: HarnessFiles): Promise<Harness> {
     tools: await Promise.all(parts.tools.map(loadTool)),
     hooks: parts.hooks === undefined ? {} : await loadHooks(parts.hooks),
   };
+}
+
+/** Whether two harnesses begin every episode alike, so that one can fork from the other's. */
+export function canFork(...harnesses: [Harness, Harness]): boolean {
+  const [a, b] = harnesses.map(({ systemPrompt, tools, skills }) => ({
+    systemPrompt,
+    tools: tools.map(({ name, description, parameters }) => [name, description, parameters]),
+    resources: skills.map(({ resources }) => resources),
+  }));
+  return isDeepStrictEqual(a, b);
 }
 
 function composeSystemPrompt({ prompt, notes, skills }: Parts): string {

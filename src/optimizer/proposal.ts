@@ -60,12 +60,12 @@ function findRepeat(
   fingerprint: string,
 ): string | undefined {
   for (const { round, candidates, winner, validation } of rounds) {
-    for (const { number, proposal, screening } of candidates) {
-      if (
-        !screening ||
-        (proposal?.harness !== harness && proposal?.edit.fingerprint !== fingerprint)
-      )
-        continue;
+    for (const { number, proposal, screening, race } of candidates) {
+      if (proposal?.harness !== harness && proposal?.edit.fingerprint !== fingerprint) continue;
+      if (race?.fate === "dropped") return `this edit was tried in round ${round}, and dropped.`;
+      if (race && proposal.harness === harness)
+        return `this edit is being tried, since round ${round}.`;
+      if (!screening) continue;
       if (number === winner && validation?.label === "harmful")
         return `this edit was kept in round ${round}, and did harm.`;
       const helped = screening.fixed > screening.broken;

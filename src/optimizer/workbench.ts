@@ -6,11 +6,11 @@ import { defineTool, type Tool } from "../agent/tool.js";
 import { compileDossier, type Dossier } from "../diagnosis/dossier.js";
 import { HOSTS } from "../diagnosis/hosts/index.js";
 import type { Assignment } from "../domain/candidate.js";
-import type { Config, HarnessPart, OptimizerSettings } from "../domain/config.js";
+import type { HarnessPart, OptimizerSettings } from "../domain/config.js";
 import type { Purpose } from "../domain/episode.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { purposes } from "../domain/purpose.js";
-import type { Round } from "../domain/run.js";
+import type { Round, RunSpec } from "../domain/run.js";
 import type { Harness } from "../harness/load.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
 import { type Editable, fileTools } from "./file-tools.js";
@@ -28,7 +28,7 @@ const PAID_CALLS_PER_TURN = 4;
 export type Sitting = {
   assignment: Assignment;
   view: TrainingView;
-  config: Config & { optimizer: OptimizerSettings };
+  config: RunSpec["config"] & { optimizer: OptimizerSettings };
   desk: ProbeDesk;
   /** Under which purpose each probe's results are stored. */
   purposeOf(probe: number): Purpose;

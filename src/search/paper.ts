@@ -174,7 +174,11 @@ export type Schedule = {
 /** Two runs of one harness disagree on about this share of real tasks. */
 const TYPICAL_FLIP_SHARE = 0.16;
 
-export function finalTestEpisodes({ sizes, testRepeats, testLastRound }: Schedule): number {
+export function finalTestEpisodes({
+  sizes,
+  testRepeats,
+  testLastRound,
+}: Pick<Schedule, "sizes" | "testRepeats" | "testLastRound">): number {
   return (testLastRound ? 3 : 2) * testRepeats * (sizes.test + sizes.ood);
 }
 

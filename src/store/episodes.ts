@@ -9,6 +9,7 @@ import {
   workSchema,
 } from "../domain/episode.js";
 import { type Entry, entrySchema } from "../domain/journal.js";
+import { isRaced } from "../domain/purpose.js";
 import { addCharge, type Charge, type Role, roleSchema } from "./ledger.js";
 import type { Database, Tables } from "./schema.js";
 
@@ -22,6 +23,11 @@ export type Episode = EpisodeIdentity & {
   work: Work | undefined;
   grade: Grade | undefined;
 };
+
+/** What the episode would have taken had it shared nothing with another. */
+export function tokensOf({ tokens, work }: Episode): number {
+  return tokens + (work?.fork?.sharedTokens ?? 0);
+}
 
 /** A later attempt has claimed the episode, so this one may not write. */
 export class SupersededError extends Error {
@@ -117,6 +123,27 @@ export class EpisodeStore {
     return rows.map(toEpisode);
   }
 
+  /** The episode of one of the adaptive protocol's jobs, whose id is its repeat. */
+  async ofJob(run: string, task: number, job: number): Promise<Episode | undefined> {
+    const rows = await this.db
+      .selectFrom("episodes")
+      .selectAll()
+      .where((row) => row.and({ run, task, repeat: job }))
+      .execute();
+    return rows.map(toEpisode).find(({ purpose }) => isRaced(purpose));
+  }
+
+  /** The executor's episodes whose purpose begins so. */
+  async countUnder(run: string, prefix: Purpose): Promise<number> {
+    const { count } = await this.db
+      .selectFrom("episodes")
+      .select(({ fn }) => fn.countAll<number>().as("count"))
+      .where((row) => row.and({ run, role: "executor" }))
+      .where("purpose", "like", `${prefix}%`)
+      .executeTakeFirstOrThrow();
+    return count;
+  }
+
   async passesOf(run: string, task: number): Promise<Episode[]> {
     const rows = await this.db
       .selectFrom("episodes")
@@ -201,7 +228,16 @@ export class Claim {
   }
 
   async finish(grade: Grade): Promise<void> {
-    await this.update({ outcome: grade.outcome, grade: JSON.stringify(grade) });
+    await this.db.transaction().execute(async (db) => {
+      const columns = { outcome: grade.outcome, grade: JSON.stringify(grade) };
+      if (!(await this.tryUpdate(db, columns))) throw this.superseded();
+      if (!grade.carried) return;
+      await db
+        .updateTable("runs")
+        .set((row) => ({ episodes: row("episodes", "-", 1) }))
+        .where("id", "=", this.episode.run)
+        .execute();
+    });
     this.episode.grade = grade;
   }
 

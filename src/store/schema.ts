@@ -47,8 +47,6 @@ export type Tables = {
     generation: Generated<number>;
     failures: Generated<number>;
     tokens: Generated<number>;
-    /** The episode whose journal this one continues. */
-    prefix: string | null;
     work: Json | null;
     outcome: string | null;
     grade: Json | null;
@@ -91,10 +89,11 @@ export const MIGRATIONS: readonly string[] = [
      id text primary key, run text not null references runs, role text not null,
      purpose text not null, harness text not null, task integer not null, repeat integer not null,
      attempt integer not null, generation integer not null default 0,
-     failures integer not null default 0, tokens bigint not null default 0, prefix text,
+     failures integer not null default 0, tokens bigint not null default 0,
      work text, outcome text, grade text);
    create index episodes_by_purpose on episodes (run, purpose, task, repeat);
    create index episodes_by_outcome on episodes (run, role, outcome, task);
+   create index episodes_by_task on episodes (run, task, repeat);
    create table journal (
      episode text not null references episodes, generation integer not null,
      sequence integer not null, entry text not null, primary key (episode, generation, sequence));`,

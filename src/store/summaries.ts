@@ -6,7 +6,7 @@ export function summarizeEpisodes(
   episodes: readonly Episode[],
   tasks: readonly RunTask[],
 ): EpisodeSummary[] {
-  return episodes.flatMap(({ id, task: position, purpose, repeat, grade, generation }) => {
+  return episodes.flatMap(({ id, task: position, purpose, repeat, grade, work, generation }) => {
     const task = tasks[position];
     if (!task || !grade) return [];
     return {
@@ -18,6 +18,7 @@ export function summarizeEpisodes(
       repeat,
       gradedInPlace: task.grading.mode === "in-place",
       restarts: generation,
+      source: work?.fork?.source,
     };
   });
 }

@@ -1,102 +1,44 @@
-import { ApplicationFailure, continueAsNew } from "@temporalio/workflow";
-import { purposes, testArms } from "../domain/purpose.js";
+import { continueAsNew } from "@temporalio/workflow";
 import type { EvolutionInput } from "../domain/workflow.js";
-import { finalists, type Standing, selectFinalist, summarizeValidation } from "../search/paper.js";
 import { activities } from "./activities.js";
 import { RunControl } from "./control.js";
-import { evaluate, positions } from "./evaluation.js";
-import { playRound, type Search } from "./round.js";
-import { Sweeper } from "./sweeper.js";
+import { runFinalTest } from "./final-test.js";
+import { PaperProtocol } from "./paper.js";
+import type { Protocol } from "./protocol.js";
+import { AdaptiveProtocol } from "./race.js";
 
-/** One run, from the initial harness to a verdict. Each round has a history of its own. */
-export async function evolution(input: EvolutionInput, soFar?: Search): Promise<void> {
-  const control = new RunControl(input.run, input.progress);
-  const sweeper = new Sweeper(input);
+/** One run: a search under either protocol, the selection of a harness, and its test. */
+export async function evolution(input: EvolutionInput, soFar?: never): Promise<void> {
+  const { run, after, adaptive } = input;
+  const control = new RunControl(run, input.progress);
 
   await control.supervise(async () => {
-    const { after } = input;
-    if (after && !soFar) await activities.untilEnded(input.run, after);
-    const next = (): Promise<Search> =>
-      soFar ? playRound(input, control, soFar) : measureInitialHarness(input, control, sweeper);
-    const roundsRemain = (search?: Search): boolean =>
-      !control.finishRequested && (search?.round ?? -1) < control.progress.rounds;
+    if (after && !soFar) await activities.untilEnded(run, after);
+    const protocol: Protocol<unknown> = adaptive
+      ? new AdaptiveProtocol({ ...input, adaptive }, control, soFar)
+      : new PaperProtocol(input, control, soFar);
+    const goesOn = (): boolean => !control.finishRequested && protocol.hasWork;
 
-    const search = (roundsRemain(soFar) && (await control.whileSearching(next))) || soFar;
-    const standings = search?.standings ?? [];
-    const rechecked = roundsRemain(search)
-      ? undefined
-      : await control.whileSearching(() => select(control, sweeper, standings));
+    if (goesOn()) await control.whileSearching(() => protocol.advance());
+    const selected = goesOn() ? undefined : await protocol.select();
 
     // The user may add rounds at any time until the test begins.
     await control.handlersFinished();
-    if (roundsRemain(search)) {
-      await continueAsNew<typeof evolution>({ ...input, progress: control.progress }, search);
+    if (!selected || goesOn()) {
+      return continueAsNew({ ...input, progress: control.progress }, protocol.state);
     }
 
-    const initial = { round: 0, harness: input.initialHarness };
-    const selected = rechecked ?? finalists(standings)[0] ?? initial;
-    await control.report({ phase: "testing", best: selected.harness });
-    const last = input.testLastRound ? (search?.head ?? initial).harness : undefined;
-    await runFinalTest(input, selected.harness, last);
-    await activities.concludeEvolution(input.run, {
-      harness: selected.harness,
+    const { harness, round, roundsRun } = selected;
+    const last = input.testLastRound ? selected.last : undefined;
+    await control.report({ phase: "testing", best: harness });
+    await activities.concludeEvolution(run, {
+      harness,
       last,
-      selectedRound: selected.round,
+      selectedRound: round,
+      testRepeats: await runFinalTest(input, harness, last),
       stopReason: control.finishRequested
-        ? `the user ended the search after ${search?.round ?? 0} of ${control.progress.rounds} rounds`
+        ? `the user ended the search after ${roundsRun} of ${control.progress.rounds} rounds`
         : "all rounds were run",
     });
-  });
-}
-
-async function measureInitialHarness(
-  { run, initialHarness: harness }: EvolutionInput,
-  control: RunControl,
-  sweeper: Sweeper,
-): Promise<Search> {
-  await control.report({ phase: "validating" });
-  const swept = await sweeper.one({ purpose: purposes.validation(0), harness }, sweeper.validation);
-  if (swept.outcomes.every((outcome) => outcome === "error")) {
-    throw ApplicationFailure.nonRetryable(
-      `No episode of the initial harness got a verdict. \`pawl episodes ${run}\` gives the causes.`,
-    );
-  }
-  const validation = summarizeValidation(undefined, swept.outcomes, { ...swept, flips: 0 });
-  await activities.saveRound(run, { round: 0, harness, candidates: [], validation });
-  return {
-    round: 0,
-    head: { round: 0, harness, validation: swept.outcomes },
-    standings: [{ round: 0, harness, passed: validation.passed }],
-  };
-}
-
-/** The best two rounds get a fresh validation sweep, since the best score is partly luck. */
-async function select(
-  control: RunControl,
-  sweeper: Sweeper,
-  standings: readonly Standing[],
-): Promise<Standing | undefined> {
-  const contenders = finalists(standings);
-  if (contenders.length < 2) return contenders[0];
-  await control.report({ phase: "selecting" });
-  const arms = contenders.map(({ round, harness }) => ({
-    purpose: purposes.selection(round),
-    harness,
-  }));
-  const rechecks = await sweeper.all(arms, sweeper.validation);
-  return selectFinalist(
-    contenders,
-    rechecks.map(({ outcomes }) => outcomes),
-  );
-}
-
-async function runFinalTest(input: EvolutionInput, selected: string, last?: string): Promise<void> {
-  const { run, concurrency, repeats, sizes, initialHarness } = input;
-  await evaluate({
-    run,
-    concurrency,
-    repeats,
-    arms: testArms(initialHarness, selected, last),
-    tasks: positions(sizes.train + sizes.validation, sizes.test + sizes.ood),
   });
 }

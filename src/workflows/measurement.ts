@@ -5,9 +5,16 @@ import { evaluate, positions } from "./evaluation.js";
 
 /** `eval` and `compare`: one harness or two, on all the tasks. */
 export async function measurement(input: MeasurementInput): Promise<void> {
-  const { run, concurrency, arms, repeats } = input;
+  const { run, concurrency, arms, repeats, forks } = input;
   await new RunControl(run, input.progress).supervise(async () => {
-    await evaluate({ run, concurrency, arms, repeats, tasks: positions(0, input.taskCount) });
+    await evaluate({
+      run,
+      concurrency,
+      arms,
+      repeats,
+      forks,
+      tasks: positions(0, input.taskCount),
+    });
     await activities.concludeMeasurement(run, arms);
   });
 }

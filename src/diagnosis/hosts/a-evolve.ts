@@ -1,4 +1,4 @@
-import { editLine } from "../../domain/run.js";
+import { measuredEdits } from "../../domain/measured-edits.js";
 import { describeOutcome, once } from "../evidence.js";
 import { type Host, type HostContext, INDEX, passLines, withOutcome } from "./host.js";
 
@@ -23,9 +23,10 @@ async function renderBatch({ sweep, rounds, disclosure }: HostContext): Promise<
   );
   const edits = (sign: number, count: number): string[] =>
     rounds
-      .filter(({ edit }) => edit && sign * edit.difference > NOTABLE_EFFECT)
+      .flatMap(measuredEdits)
+      .filter(({ difference }) => sign * difference > NOTABLE_EFFECT)
       .slice(-count)
-      .map((round) => `- ${editLine(round)}`);
+      .map(({ line }) => `- ${line}`);
   const skills = sweep
     .flatMap(({ work }) => Object.keys(work?.use.counts ?? {}))
     .filter((part) => part.startsWith("skills/"));

@@ -1,0 +1,31 @@
+import { points } from "./comparison.js";
+import type { Round } from "./run.js";
+
+/** An edit and its effect, worded so that nobody has to work it out from scores. */
+export type MeasuredEdit = { difference: number; line: string };
+
+export function describeEffect(
+  { difference, interval }: Omit<NonNullable<Round["edit"]>, "description">,
+  basis: string,
+): string {
+  const [low, high] = interval.map(points);
+  return `${points(difference)} points ${basis} (95% interval ${low} to ${high})`;
+}
+
+/** The edit that a round of `paper` kept, or each one that `adaptive` has raced. */
+export function measuredEdits({ round, edit, candidates }: Round): MeasuredEdit[] {
+  if (edit) {
+    return [
+      {
+        ...edit,
+        line: `Round ${round} ${edit.description}: ${describeEffect(edit, "on validation")}`,
+      },
+    ];
+  }
+  return candidates.flatMap(({ number, proposal, race }) => {
+    if (!proposal || !race?.episodes) return [];
+    const effect = describeEffect(race, `in ${race.episodes} episodes`);
+    const line = `Round ${round}, candidate ${number} (${race.fate}) ${proposal.edit.description}: ${effect}`;
+    return { ...race, line };
+  });
+}

@@ -1,0 +1,27 @@
+import { testArms } from "../domain/purpose.js";
+import type { EvolutionInput } from "../domain/workflow.js";
+import { isPlannedLook } from "../search/sequential.js";
+import { activities } from "./activities.js";
+import { evaluate, positions } from "./evaluation.js";
+
+/** Runs fresh episodes on the test split, never forks, and says how many repeats it took. */
+export async function runFinalTest(
+  { run, concurrency, repeats, sizes, initialHarness, adaptive }: EvolutionInput,
+  selected: string,
+  last: string | undefined,
+): Promise<number> {
+  const arms = testArms(initialHarness, selected, last);
+  const tasks = positions(sizes.train + sizes.validation, sizes.test + sizes.ood);
+  const earlyLooks = positions(1, adaptive ? repeats - 1 : 0).filter((look) =>
+    isPlannedLook(look, repeats),
+  );
+  // With nothing to compare, one repeat is enough to give the score.
+  const looks = adaptive && arms.length === 1 ? [1] : [...earlyLooks, repeats];
+  let done = 0;
+  for (const look of looks) {
+    await evaluate({ run, concurrency, arms, tasks, firstRepeat: done, repeats: look - done });
+    done = look;
+    if (look !== looks.at(-1) && (await activities.testMayStop(run, selected, look))) break;
+  }
+  return done;
+}
