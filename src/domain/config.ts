@@ -1,12 +1,13 @@
 import { z } from "zod";
+import { agentSettingsSchema } from "./agent-settings.js";
 import { modelSettingsSchema } from "./model-settings.js";
 import { sandboxSettingsSchema } from "./sandbox-settings.js";
+import { splitSettingsSchema } from "./split-settings.js";
 
 const pathSchema = z
   .string()
   .min(1)
   .refine((path) => !path.includes("\\"), "write paths with forward slashes");
-const shareSchema = z.number().positive();
 
 export const HOST_NAMES = ["meta-harness", "ahe", "self-harness", "harnessx", "a-evolve"] as const;
 
@@ -28,7 +29,7 @@ export const executorSettingsSchema = modelSettingsSchema.extend({
   maxTurns: z.int().min(1).max(10_000).default(100),
   /** Time in model calls and commands. Pauses and outages do not count. */
   timeoutSeconds: z.number().positive().default(2700),
-  agent: z.literal("builtin").default("builtin"),
+  agent: agentSettingsSchema.default("builtin"),
 });
 
 export const optimizerSettingsSchema = modelSettingsSchema.extend({
@@ -64,9 +65,7 @@ export const configSchema = z.strictObject({
   tasks: z.union([pathSchema, splitPathsSchema], {
     error: "expected a path, or a path for each of train, validation and test",
   }),
-  split: z
-    .strictObject({ train: shareSchema, validation: shareSchema, test: shareSchema })
-    .optional(),
+  split: splitSettingsSchema.optional(),
   /** `lenient` also admits tasks that have no reference solution. */
   admission: z.enum(["strict", "lenient"]).default("strict"),
   harness: pathSchema.optional(),
