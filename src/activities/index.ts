@@ -53,7 +53,7 @@ export type Activities = {
     start: Pick<Assignment, "round" | "parent">,
     candidates: Candidate[],
   ): Promise<ProposalResult>;
-  recordStandings(run: string, standings: Standings, next: string): Promise<void>;
+  recordStandings(run: string, standings: Standings, next: string): Promise<number>;
   testMayStop(run: string, selected: string, look: number): Promise<boolean>;
   advanceCandidate(at: Resumption): Promise<OptimizerStep<Candidate> | "paused">;
   advanceSelfUpdate(at: Resumption): Promise<OptimizerStep<"stored"> | "paused">;

@@ -90,13 +90,13 @@ export async function combine(
 
 /**
  * Brings the stored rounds up to date. No conversation of the optimizer is open meanwhile, so none
- * sees its evidence change. `next` is the harness that the last round hands on.
+ * sees its evidence change. `next` is the harness that the last round hands on. Returns that round.
  */
 export async function recordStandings(
   run: RunContext,
   { edits }: Standings,
   next: string,
-): Promise<void> {
+): Promise<number> {
   const { runs } = run.store;
   const stored = await runs.rounds(run.id);
   const rounds = stored.length > 0 ? stored : [{ round: 0, harness: next, candidates: [] }];
@@ -120,6 +120,7 @@ export async function recordStandings(
     const harness = round === nextRound - 1 ? next : record.harness;
     await runs.putRound(run.id, { ...record, harness, candidates });
   }
+  return nextRound - 1;
 }
 
 async function changeOf(run: RunContext, rounds: readonly Round[], edit: EditId): Promise<Change> {

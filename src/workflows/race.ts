@@ -82,13 +82,13 @@ export class AdaptiveProtocol implements Protocol<Race> {
   async select(): Promise<Selected> {
     const standings = this.search.standings();
     const { incumbent: harness, edits } = standings;
-    await activities.recordStandings(this.input.run, standings, harness);
+    const roundsRun = await activities.recordStandings(this.input.run, standings, harness);
     const kept = edits.filter(({ fate }) => fate === "kept").map(({ round }) => round);
     return {
       harness,
       last: harness,
       round: Math.max(0, ...kept),
-      roundsRun: this.control.progress.round,
+      roundsRun,
     };
   }
 
