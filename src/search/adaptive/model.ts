@@ -4,123 +4,138 @@
  */
 import { differing, type EditSet, has, members } from "./edit-set.js";
 import { type Estimate, Gaussian } from "./gaussian.js";
-import { at, range, sum } from "./numbers.js";
-import type { Arm, Edit, Scales, SearchState } from "./state.js";
-import { t } from "./tune.js";
+import { at, best, range, sum } from "./numbers.js";
+import {
+  type Arm,
+  type Edit,
+  firstOpenEdit,
+  hasVerdict,
+  type Scales,
+  type SearchState,
+  USUAL_SCALES,
+} from "./state.js";
 
-/** Older edits stay in or out as they are, which bounds the cost of a fit. */
-const OPEN_EDITS = 24;
-const SCALE_STEP = 1.4;
-const USUAL: Scales = { task: 2.5, edit: 0.25, interaction: 0.25 };
+const SCALE_NAMES = ["task", "interaction", "edit"] as const;
+const SCALE_STEP = 1.5;
+/** The deviation of a scale's logarithm from that of its usual value. */
+const SCALE_DOUBT = 0.7;
+/** The mean of all edits' effects, as a multiple of their spread. */
+const TYPICAL_EDIT = { mean: 0.1, deviation: 0.25 };
+/** So wide that whatever an edit does on a task that its author studied is no surprise. */
+const OVERFIT: Estimate = { mean: 1, variance: 4 };
 
 export type Fit = {
-  /** Of the open edits, oldest first. */
+  scales: Scales;
+  /** The shared effect of each open edit, oldest first. */
   effects: Estimate[];
   /** Each task's probit of passing with the reference harness. */
   tasks: Estimate[];
-  logChance: number;
+  /** How well the scales explain the outcomes, as a log. */
+  support: number;
 };
 
-type Design = { edits: number[]; terms: number[]; noise: Estimate };
+/** Where an arm's probit lies in the belief, and what it has besides. */
+type Design = { terms: number[]; noise: Estimate };
 type Row = { design: Design; passed: boolean };
 
-export function firstOpenEdit({ edits, settings }: SearchState): number {
-  return Math.max(0, edits.length - Math.max(OPEN_EDITS, 2 * settings.candidates));
-}
+export class Model {
+  private readonly first: number;
+  private readonly open: Edit[];
+  /** The belief holds the mean ease and the shared effects, then the same for the task in hand. */
+  private readonly shared: number;
+  private readonly rows: Row[][];
 
-/** Tries one step up and down in each scale, and keeps whatever explains the outcomes better. */
-export function learnScales(state: SearchState, arms: readonly Arm[], reference: EditSet): Fit {
-  const score = (fit: Fit, scales: Scales): number =>
-    fit.logChance -
-    sum(NAMES.map((name) => Math.log(scales[name] / USUAL[name]) ** 2)) /
-      (2 * t("hyper", 0.6) ** 2);
-  let fit = fitModel(state, arms, reference, state.scales);
-  for (const name of NAMES) {
-    for (const factor of [SCALE_STEP, 1 / SCALE_STEP]) {
-      const scales = { ...state.scales, [name]: state.scales[name] * factor };
-      const other = fitModel(state, arms, reference, scales);
-      if (score(other, scales) <= score(fit, state.scales)) continue;
-      [fit, state.scales] = [other, scales];
-      break;
+  constructor(
+    private readonly state: SearchState,
+    arms: readonly Arm[],
+    private readonly reference: EditSet,
+  ) {
+    this.first = firstOpenEdit(state);
+    this.open = state.edits.slice(this.first);
+    this.shared = 1 + this.open.length;
+    const { train, validation } = state.settings.sizes;
+    this.rows = range(train + validation).map(() => []);
+    for (const { edits, passed, failed } of arms.filter(hasVerdict)) {
+      const design = this.designOf(edits);
+      for (const task of passed) at(this.rows, task).push({ design, passed: true });
+      for (const task of failed) at(this.rows, task).push({ design, passed: false });
     }
   }
-  return fit;
-}
-const NAMES = ["task", "edit", "interaction"] as const;
 
-export function fitModel(
-  state: SearchState,
-  arms: readonly Arm[],
-  reference: EditSet,
-  scales: Scales,
-): Fit {
-  const first = firstOpenEdit(state);
-  const open = state.edits.slice(first);
-  // The belief holds the mean ease and the shared effects, and then the same for the task in hand.
-  const shared = 1 + open.length;
-  const belief = prior(open, scales);
-  const designOf = (set: EditSet): Design => {
-    const edits = members(set.slice(first));
-    const closed = differing(set.slice(0, first), reference.slice(0, first));
-    const mean = sum(
-      closed.map((edit) => (has(set, edit) ? 1 : -1) * at(state.edits, edit).effect.mean),
+  /** Also tries one scale a step up and a step down. The scales take turns. */
+  fitAndRescale(): Fit {
+    const { scales, step } = this.state;
+    const name = at(SCALE_NAMES, step % SCALE_NAMES.length);
+    const fits = [1, SCALE_STEP, 1 / SCALE_STEP].map((factor) =>
+      this.fit({ ...scales, [name]: scales[name] * factor }),
     );
-    return {
-      edits,
-      terms: [0, shared, ...edits.flatMap((edit) => [1 + edit, shared + 1 + edit])],
-      noise: { mean, variance: 1 + closed.length * scales.interaction ** 2 },
-    };
-  };
-  const { train, validation } = state.settings.sizes;
-  const rows = range(train + validation).map((): Row[] => []);
-  for (const { edits, outcomes } of arms) {
-    if (outcomes.length === 0) continue;
-    const design = designOf(edits);
-    for (const code of outcomes)
-      at(rows, code < 0 ? -1 - code : code).push({ design, passed: code >= 0 });
+    return best(fits, ({ support }) => support);
   }
-  const asked = designOf(reference);
-  const ease = { mean: 0, variance: scales.task ** 2 };
-  const usual = { mean: 0, variance: scales.interaction ** 2 };
-  const overfit = { mean: t("ofm", 1), variance: t("ofv", 4) };
-  let logChance = 0;
-  const seen = rows.map((episodes, task) => {
-    if (episodes.length === 0) return undefined;
-    const studied = open.map((edit) => edit.studied.includes(task));
-    belief.renew(shared, [ease, ...studied.map((is) => (is ? overfit : usual))]);
-    const counts = (term: number): boolean => term === 0 || term >= shared || !studied[term - 1];
-    for (const { design, passed } of episodes) {
-      logChance += belief.observe(design.terms.filter(counts), design.noise, passed);
-    }
-    return belief.estimate(asked.terms.filter(counts));
-  });
-  belief.renew(shared, [ease, ...open.map(() => usual)]);
-  const unseen = belief.estimate(asked.terms);
-  return {
-    effects: open.map((_, edit) => belief.estimate([1 + edit])),
-    tasks: seen.map((estimate) => estimate ?? unseen),
-    logChance,
-  };
-}
 
-function prior(open: readonly Edit[], scales: Scales): Gaussian {
-  const belief = new Gaussian(2 * (1 + open.length));
-  belief.renew(0, [
-    { mean: 0, variance: scales.task ** 2 },
-    ...open.map(() => ({ mean: t("m0", 0), variance: scales.edit ** 2 })),
-  ]);
-  // Edits share an unknown mean, so that the record of the earlier ones speaks for a new one.
-  for (let row = 1; row <= open.length; row++) {
-    for (let column = 1; column <= open.length; column++) {
-      const cell = row * belief.size + column;
-      belief.covariance[cell] = at(belief.covariance, cell) + (t("ms", 0.5) * scales.edit) ** 2;
-    }
+  /** One pass over the tasks. Each hands on only what it says about the shared quantities. */
+  fit(scales: Scales): Fit {
+    const { open, shared } = this;
+    const belief = this.prior(scales);
+    const asked = this.designOf(this.reference).terms;
+    const ease = { mean: 0, variance: scales.task ** 2 };
+    const usual = { mean: 0, variance: scales.interaction ** 2 };
+    const unstudied = [ease, ...open.map(() => usual)];
+    const anyStudied = new Set(open.flatMap(({ studied }) => studied));
+    const strain = sum(SCALE_NAMES.map((name) => Math.log(scales[name] / USUAL_SCALES[name]) ** 2));
+    let support = -strain / (2 * SCALE_DOUBT ** 2);
+    const seen = this.rows.map((rows, task) => {
+      if (rows.length === 0) return undefined;
+      let priors = unstudied;
+      let usable = (terms: number[]): number[] => terms;
+      if (anyStudied.has(task)) {
+        const studied = open.map((edit) => edit.studied.includes(task));
+        priors = [ease, ...studied.map((is) => (is ? OVERFIT : usual))];
+        usable = (terms): number[] => terms.filter((term) => !studied[term - 1]);
+      }
+      belief.renew(shared, priors);
+      for (const { design, passed } of rows) {
+        support += belief.observe(usable(design.terms), design.noise, passed);
+      }
+      return belief.estimate(usable(asked));
+    });
+    belief.renew(shared, unstudied);
+    const unseen = belief.estimate(asked);
+    return {
+      scales,
+      effects: open.map((_, edit) => belief.estimate([1 + edit])),
+      tasks: seen.map((estimate) => estimate ?? unseen),
+      support,
+    };
   }
-  // A fork and its source say something only when they disagree: which of the two is better.
-  for (const [edit, { forks }] of open.entries()) {
-    for (const pair of range(forks.won + forks.lost)) {
-      belief.observe([1 + edit], { mean: 0, variance: 1 }, pair < forks.won);
-    }
+
+  /** Closed edits count as known, apart from their task-by-task parts, which become noise. */
+  private designOf(set: EditSet): Design {
+    const { first, shared, state } = this;
+    const closed = differing(set.slice(0, first), this.reference.slice(0, first));
+    const shifts = closed.map(
+      (edit) => (has(set, edit) ? 1 : -1) * at(state.edits, edit).effect.mean,
+    );
+    const common = [0, ...members(set.slice(first)).map((edit) => 1 + edit)];
+    return {
+      terms: [...common, ...common.map((term) => shared + term)],
+      noise: { mean: sum(shifts), variance: 1 + closed.length * state.scales.interaction ** 2 },
+    };
   }
-  return belief;
+
+  private prior(scales: Scales): Gaussian {
+    const belief = new Gaussian(2 * this.shared);
+    const effect = { mean: TYPICAL_EDIT.mean * scales.edit, variance: scales.edit ** 2 };
+    belief.renew(0, [{ mean: 0, variance: scales.task ** 2 }, ...this.open.map(() => effect)]);
+    // Edits share an unknown mean, so the record of the earlier ones speaks for a new one.
+    belief.share(range(this.shared).slice(1), (TYPICAL_EDIT.deviation * scales.edit) ** 2);
+    // A fork and its source are one pair, which says something only if the two disagree. All of the
+    // effect lies in the episodes in which the edit acts, so there it stands out more from the noise.
+    for (const [edit, { forks }] of this.open.entries()) {
+      const acting = (forks.acted + 2) / (forks.acted + forks.carried + 2);
+      for (const pair of range(forks.won + forks.lost)) {
+        belief.observe([1 + edit], { mean: 0, variance: acting ** 2 }, pair < forks.won);
+      }
+    }
+    return belief;
+  }
 }

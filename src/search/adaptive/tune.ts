@@ -1,2 +1,0 @@
-export const T: Record<string, number> = {};
-export const t = (name: string, value: number): number => T[name] ?? value;
