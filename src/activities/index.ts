@@ -28,7 +28,13 @@ import {
 } from "./diagnosis.js";
 import { runEpisode } from "./episode.js";
 import { waitUntil } from "./gate.js";
-import { advanceCandidate, advanceSelfUpdate, type Resumption, runTrial } from "./optimizer.js";
+import {
+  advanceCandidate,
+  advanceSelfUpdate,
+  type Resumption,
+  runTrial,
+  untilCalled,
+} from "./optimizer.js";
 import { combine, enterRace, raceEpisode, recordStandings } from "./race.js";
 import {
   evolutionResult,
@@ -78,6 +84,7 @@ export type Activities = {
   pauseRun(run: string): Promise<void>;
   resumeRun(run: string, budget: Budget): Promise<void>;
   untilResumed(run: string): Promise<void>;
+  untilCalled(assignment: Assignment, turn: number): Promise<void>;
   untilEnded(run: string, other: string): Promise<void>;
   concludeMeasurement(run: string, arms: readonly Arm[]): Promise<void>;
   concludeEvolution(run: string, selection: Selection): Promise<void>;
@@ -138,6 +145,8 @@ export function createActivities(dependencies: Dependencies): Activities {
         if (state.concluded) throw ApplicationFailure.nonRetryable(`Run ${run} has ended.`);
       } while (state.pause);
     },
+    untilCalled: async (assignment, turn) =>
+      untilCalled(await contexts.get(assignment.run), assignment, turn, cancellationSignal()),
     untilEnded: async (run, other) =>
       waitUntil(
         await contexts.get(run),

@@ -5,15 +5,17 @@ import type { Purpose } from "../domain/episode.js";
 import { type Conduct, conductSchema, trialSchema } from "../domain/optimizer-version.js";
 import { purposes } from "../domain/purpose.js";
 import type { Candidate } from "../domain/run.js";
+import { OUTSIDE_OPTIMIZER, seatCallSchema, seatKeys, seatSchema } from "../domain/seat.js";
 import { ModelError } from "../models/model.js";
 import { makeCandidate } from "../optimizer/candidate.js";
 import { toolUseIn } from "../optimizer/conduct.js";
 import { ProbeDesk, ProbeRequested } from "../optimizer/probe-desk.js";
+import { CallAwaited, outsideScript } from "../optimizer/seat.js";
 import { updateSelf } from "../optimizer/self-update.js";
 import { trialObjection } from "../optimizer/trial.js";
 import { gatherEvidence, type Sitting, type Study } from "../optimizer/workbench.js";
 import { type Sandbox, SandboxUnavailableError } from "../sandbox/sandbox.js";
-import { type Gate, throughGate } from "./gate.js";
+import { type Gate, throughGate, waitUntil } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 
 const NO_TASK = -1;
@@ -28,7 +30,9 @@ export function advanceCandidate(
 ): Promise<OptimizerStep<Candidate> | "paused"> {
   const { round, number, optimizer } = at.assignment;
   return advance(run, purposes.candidate(round, number), at, signal, async (study) => {
-    const end = await unlessStuck(makeCandidate(study, await run.files(optimizer.harness)));
+    const isOutside = study.config.optimizer.model === OUTSIDE_OPTIMIZER;
+    const script = isOutside ? await outsideScript(study) : undefined;
+    const end = await unlessStuck(makeCandidate(study, await run.files(optimizer.harness), script));
     const stuck = typeof end === "string";
     const conduct: Conduct = {
       version: optimizer.version,
@@ -87,6 +91,21 @@ export function runTrial(
   );
 }
 
+export function untilCalled(
+  run: RunContext,
+  assignment: Assignment,
+  turn: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const key = seatKeys.call(assignment, turn);
+  return waitUntil(
+    run,
+    `your agent to propose candidate ${assignment.number}, through \`pawl mcp\``,
+    async () => (await run.store.diagnoses.find(run.id, key, seatCallSchema)) !== undefined,
+    signal,
+  );
+}
+
 /** Probes have run under this journal's numbering, so a conversation cannot start anew. */
 function unlessStuck<End>(conversation: Promise<End>): Promise<End | string> {
   return conversation.catch((error: unknown) => {
@@ -125,10 +144,15 @@ function advance<End>(
     try {
       return { end: await converse(await gatherEvidence(sitting)) };
     } catch (error) {
-      if (!(error instanceof ProbeRequested)) throw error;
+      if (!(error instanceof ProbeRequested || error instanceof CallAwaited)) throw error;
       // Code that asked for the probe runs again afterwards, and must see the same clock and output.
       await journal.store();
-      return { probe: error.probe };
+      if (error instanceof ProbeRequested) return { probe: error.probe };
+      const { brief, turn } = error;
+      await run.store.diagnoses.ensure(run.id, seatKeys.seat(assignment), seatSchema, async () => ({
+        brief,
+      }));
+      return { awaitsTurn: turn };
     }
   });
 }

@@ -1,4 +1,4 @@
-import type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
+import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Arm } from "../domain/episode.js";
 import { testArms } from "../domain/purpose.js";
 import type { CompareResult, Conclusion, EvolutionResult, GainContext } from "../domain/run.js";
@@ -6,10 +6,11 @@ import type { Split } from "../domain/task.js";
 import { compareOutcomes } from "../search/compare.js";
 import { passAtK } from "../search/pass-at-k.js";
 import { compareAtLook } from "../search/sequential.js";
-import type { Episode } from "../store/episodes.js";
 import { summarizeEpisodes } from "../store/summaries.js";
+import { ablationResult } from "./ablation.js";
 import { countHarnessErrors, meanTokens, reportOn } from "./harness-report.js";
 import type { RunContext } from "./run-context.js";
+import { outcomeOf, pairUp, readSide, type Side } from "./sides.js";
 
 export type Selection = Pick<
   EvolutionResult,
@@ -18,16 +19,6 @@ export type Selection = Pick<
   /** The last round's harness, if it was tested too. */
   last?: string | undefined;
 };
-
-type Side = Arm & { episodes: Episode[] };
-
-function outcomeOf({ grade }: Episode): Outcome {
-  return grade?.outcome ?? "error";
-}
-
-async function readSide(run: RunContext, arm: Arm): Promise<Side> {
-  return { ...arm, episodes: await run.store.episodes.list(run.id, arm.purpose) };
-}
 
 export async function readSweep(
   run: RunContext,
@@ -53,8 +44,9 @@ export async function measurementResult(
   arms: readonly Arm[],
 ): Promise<Conclusion> {
   const sides = await Promise.all(arms.map((arm) => readSide(run, arm)));
-  const reports = await Promise.all(sides.map((side) => reportOn(run, side)));
   const [first, second] = sides as [Side, Side?];
+  if (run.spec.parts) return ablationResult(run, first, sides.slice(1));
+  const reports = await Promise.all(sides.map((side) => reportOn(run, side)));
   if (second) {
     const comparison = compareOutcomes(pairUp(run, first, second));
     const context = contextOf(run, first, second);
@@ -119,20 +111,6 @@ export async function evolutionResult(run: RunContext, selection: Selection): Pr
       ),
     },
   };
-}
-
-function pairUp(run: RunContext, baseline: Side, candidate: Side, split?: Split): PairedOutcomes[] {
-  const byTask = ({ episodes }: Side): Outcome[][] => {
-    const outcomes = run.tasks.map((): Outcome[] => []);
-    for (const episode of episodes) outcomes[episode.task]?.push(outcomeOf(episode));
-    return outcomes;
-  };
-  const [before, after] = [byTask(baseline), byTask(candidate)];
-  return run.tasks.flatMap(({ id, family, split: own }, task) =>
-    own === split
-      ? { task: id, family, baseline: before[task] ?? [], candidate: after[task] ?? [] }
-      : [],
-  );
 }
 
 function testedAlone(comparison: Comparison): Comparison {

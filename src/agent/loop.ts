@@ -1,6 +1,6 @@
 import type { Ending } from "../domain/episode.js";
 import type { HarnessUse } from "../domain/harness.js";
-import type { Reply, ToolCall } from "../domain/messages.js";
+import type { Message, Reply, ToolCall } from "../domain/messages.js";
 import type { Harness } from "../harness/load.js";
 import { Conversation } from "./conversation.js";
 import type { Effects } from "./effects.js";
@@ -22,7 +22,7 @@ export type Role = {
   /** What to say to a reply that calls no tool. Nothing ends the episode. */
   nudge(reply: Reply, turn: number, idleTurns: number): string | undefined;
   /** Replies in the model's place. */
-  script?: ((turn: number) => Reply) | undefined;
+  script?: ((turn: number, messages: readonly Message[]) => Reply) | undefined;
   reminder?(turnsLeft: number): string | undefined;
 };
 
@@ -102,7 +102,8 @@ class Agent {
     do {
       const messages = await this.hooks.beforeModel(conversation.messages);
       const reply =
-        this.role.script?.(this.turn) ?? (await this.effects.askModel(messages, this.tools));
+        this.role.script?.(this.turn, messages) ??
+        (await this.effects.askModel(messages, this.tools));
       if (reply) return reply;
     } while (conversation.shorten());
     return undefined;

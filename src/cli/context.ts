@@ -12,7 +12,7 @@ export type Context = { pawl: Pawl; terminal: Terminal };
 /** Every command takes `--json`, and works through the library. */
 export function act<Args extends unknown[]>(
   command: Command,
-  handler: (context: Context, ...args: Args) => Promise<void>,
+  handler: (context: Context, ...args: Args) => Promise<unknown>,
 ): void {
   command.option("--json", "print one JSON document").action(async (...args) => {
     const terminal = new Terminal(command.opts().json === true);

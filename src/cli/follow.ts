@@ -19,7 +19,7 @@ export function showStatus(terminal: Terminal, status: Status): void {
 }
 
 /** Shows a run's progress until it ends, or until Ctrl-C, which leaves it running. */
-export async function follow(context: Context, run: Followed, detach = false): Promise<void> {
+export async function follow(context: Context, run: Followed, detach = false): Promise<Status> {
   const { terminal } = context;
   const interrupt = new AbortController();
   process.once("SIGINT", () => interrupt.abort());
@@ -41,6 +41,7 @@ export async function follow(context: Context, run: Followed, detach = false): P
   } else {
     process.exitCode = exitCodeOf(status);
   }
+  return status;
 }
 
 function print(terminal: Terminal, status: Status): void {

@@ -4,6 +4,7 @@ import type {
   Estimate,
   GainContext,
   HarnessReport,
+  PartEffect,
   Round,
   RunStatus,
   Spend,
@@ -155,6 +156,7 @@ function renderResult(status: RunStatus): string | undefined {
       ...renderReports(status.result.reports),
     );
   }
+  if (status.kind === "ablate") return renderAblation(status.result.parts);
   if (status.kind === "eval") {
     const { episodes, score, errors, reports } = status.result;
     const unscored = errors > 0 ? `; ${count(errors)} had none` : "";
@@ -202,6 +204,23 @@ function renderComparison(title: string, comparison: Comparison): string {
 
 function renderContext({ tokensPerTask, baselinePassAtK: { k, score } }: GainContext): string {
   return `  Tokens a task: ${count(tokensPerTask.baseline)} -> ${count(tokensPerTask.candidate)}. Given ${k === 1 ? "1 try" : `${k} tries`} at each task, the baseline passes ${percent(score)} (pass@${k}).`;
+}
+
+function renderAblation(parts: readonly PartEffect[]): string {
+  const rows = parts.map(({ name, text, effect, comparison, tokens, usedIn }) => [
+    name,
+    effect,
+    `${points(comparison.difference)} (${comparison.interval.map(points).join(" to ")})`,
+    `${tokens > 0 ? "+" : ""}${count(tokens)}`,
+    usedIn === undefined ? "" : count(usedIn),
+    clip(text, 60),
+  ]);
+  return lines(
+    table([["PART", "EFFECT", "POINTS", "TOKENS", "USED IN", ""], ...rows]),
+    "",
+    "Points and tokens a task are what having the part adds. All the intervals hold together, at 95%.",
+    "Each part is taken out alone, so two that do the same job may both seem idle.",
+  );
 }
 
 function idleness(part: string): string {
@@ -266,6 +285,7 @@ export function renderList(runs: readonly RunStatus[]): string {
 function headline(status: RunStatus): string {
   if (!status.result || status.kind === "import") return "";
   if (status.kind === "eval") return percent(status.result.score);
+  if (status.kind === "ablate") return plural(status.result.parts.length, "part");
   const { difference, verdict } = status.kind === "compare" ? status.result : status.result.test;
   return `${points(difference)} ${verdict}`;
 }

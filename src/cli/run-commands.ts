@@ -1,8 +1,14 @@
-import type { Command } from "commander";
-import type { Budget, ExportOptions, ResumeRequest, RunStatus } from "../client/index.js";
+import { type Command, Option } from "commander";
+import {
+  type Budget,
+  type ExportOptions,
+  LAYOUT_NAMES,
+  type ResumeRequest,
+  type RunStatus,
+} from "../client/index.js";
 import { act, type Context, toNumber } from "./context.js";
 import { follow, showStatus, statusOf } from "./follow.js";
-import { plural, shortHash } from "./format.js";
+import { lines, plural, shortHash } from "./format.js";
 import { renderList } from "./render.js";
 
 /** Steers a run, or each open run of an experiment. Later runs go first, so that none starts meanwhile. */
@@ -69,14 +75,30 @@ export function addRunCommands(program: Command): void {
       .requiredOption("--to <dir>", "the folder to write")
       .option("--round <n>", "the harness kept in this round instead", toNumber)
       .option("--optimizer", "the optimizer's own harness instead")
+      .addOption(
+        new Option(
+          "--layout <name>",
+          "where to put its parts (default: as the folder has them)",
+        ).choices(LAYOUT_NAMES),
+      )
+      .option("--dry-run", "print the diff and the evidence, and write nothing")
       .option("--force", "replace and delete the files of a harness of which the run has no copy"),
     async ({ pawl, terminal }, id: string, flags: ExportOptions & { to: string }) => {
       const exported = await pawl.export(id, flags.to, flags);
-      const { harness, files, to, deleted } = exported;
-      terminal.result(
-        exported,
-        `Wrote harness ${shortHash(harness)} (${plural(files.length, "file")}) to ${to}.${deleted.length > 0 ? ` Deleted ${deleted.join(", ")}.` : ""}`,
+      const { harness, files, to, layout, deleted, diff, evidence } = exported;
+      const summary = lines(
+        ...evidence.map((line) => `- ${line}`),
+        layout !== "pawl" &&
+          files.some((path) => path.startsWith(".pawl/")) &&
+          `The hooks and tools in .pawl/ were part of what was scored, but ${layout} does not run them.`,
+        `${flags.dryRun ? "Would write" : "Wrote"} harness ${shortHash(harness)} (${plural(files.length, "file")}) to ${to}.${deleted.length > 0 ? ` Deleted: ${deleted.join(", ")}.` : ""}`,
       );
+      terminal.result(exported, lines(summary, diff !== "" && `\n${diff.replace(/\n$/, "")}`));
     },
+  );
+
+  act(
+    program.command("mcp").description("let your own agent be the optimizer, over MCP"),
+    ({ pawl }) => pawl.mcp(),
   );
 }

@@ -1,9 +1,20 @@
+import { appendFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
-import { type DemoOptions, type ExperimentOptions, HOST_NAMES } from "../client/index.js";
-import { act, CONFIG_FILE, configOption, toNumber } from "./context.js";
+import {
+  type AblateOptions,
+  type DemoOptions,
+  type ExperimentOptions,
+  HOST_NAMES,
+  InputError,
+  type RunStatus,
+} from "../client/index.js";
+import { act, CONFIG_FILE, configOption, EXIT, toNumber } from "./context.js";
 import { follow } from "./follow.js";
+import { comparisonAsMarkdown } from "./markdown.js";
 
 type Flags = { config?: string; id?: string; detach?: boolean; repeats?: number; harness?: string };
+
+type ForCi = { failIf?: "worse" | "not-better"; summary?: string };
 
 function longCommand(program: Command, usage: string, description: string): Command {
   return program
@@ -86,15 +97,55 @@ export function addStartCommands(program: Command): void {
     )
       .addOption(configOption())
       .option("--repeats <n>", "episodes for each task and harness (default: 3)", toNumber)
-      .option("--no-fork", "run the candidate afresh, even where it could fork from the baseline"),
-    async (context, baseline: string, candidate: string, flags: Flags) => {
+      .option("--no-fork", "run the candidate afresh, even where it could fork from the baseline")
+      .addOption(
+        new Option("--fail-if <verdict>", "exit with 1 on this result")
+          .choices(["worse", "not-better"])
+          .conflicts("detach"),
+      )
+      .addOption(
+        new Option("--summary <file>", "append the result to a file, as Markdown").conflicts(
+          "detach",
+        ),
+      ),
+    async (context, baseline: string, candidate: string, flags: Flags & ForCi) => {
+      const summarize = async (text: string): Promise<void> => {
+        if (!flags.summary) return;
+        await appendFile(flags.summary, text).catch((error: NodeJS.ErrnoException) => {
+          throw new InputError(`${flags.summary}: cannot write the summary there (${error.code}).`);
+        });
+      };
+      // So that a path which cannot be written is found before anything is spent.
+      await summarize("");
       const run = await context.pawl.compare(
         flags.config ?? CONFIG_FILE,
         baseline,
         candidate,
         flags,
       );
-      await follow(context, run, flags.detach);
+      const status = (await follow(context, run, flags.detach)) as RunStatus<"compare">;
+      await summarize(comparisonAsMarkdown(status, [baseline, candidate]));
+      const verdict = status.result?.verdict;
+      const fails = { worse: verdict === "worse", "not-better": verdict !== "better" };
+      if (flags.failIf && fails[flags.failIf]) process.exitCode ||= EXIT.failed;
     },
+  );
+
+  act(
+    longCommand(program, "ablate", "find which rules, skills, tools and hooks earn their place")
+      .addOption(configOption())
+      .option("--harness <dir>", "this harness, instead of the configured one")
+      .addOption(
+        new Option("--by <grain>", "how prose is divided (default: rule)").choices([
+          "rule",
+          "section",
+        ]),
+      )
+      .option("--only <parts>", "kinds or names, such as skill,AGENTS.md:12", (names) =>
+        names.split(","),
+      )
+      .option("--repeats <n>", "episodes for each task and part (default: 2)", toNumber),
+    async (context, flags: Flags & AblateOptions) =>
+      follow(context, await context.pawl.ablate(flags.config ?? CONFIG_FILE, flags), flags.detach),
   );
 }

@@ -5,6 +5,7 @@ import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { type Config, configSchema } from "../domain/config.js";
 import { InputError, messageOf } from "../domain/errors.js";
+import { OUTSIDE_OPTIMIZER } from "../domain/seat.js";
 import { readText } from "../system/text.js";
 
 const MAX_CONFIG_CHARACTERS = 1_000_000;
@@ -71,6 +72,8 @@ export function parseConfig(
   const { tasks, harness, optimizer, sandbox } = config;
   return {
     ...config,
+    // An outside agent's harness is not Pawl's to change.
+    selfEvolution: config.selfEvolution && optimizer?.model !== OUTSIDE_OPTIMIZER,
     tasks:
       typeof tasks === "string"
         ? absolute(tasks)
@@ -100,6 +103,13 @@ function findContradiction(config: Config): Problem | undefined {
       path: ["searchEpisodes"],
       text: "searchEpisodes has no effect under protocol: paper.",
     };
+  }
+  if (config.optimizer?.model === OUTSIDE_OPTIMIZER) {
+    const needsModel = config.optimizer.harness
+      ? "optimizer.harness"
+      : ["ahe", "harnessx"].includes(config.host) && "host";
+    const text = `this ${needsModel} needs a model as optimizer, not ${OUTSIDE_OPTIMIZER}.`;
+    if (needsModel) return { path: needsModel.split("."), text };
   }
   for (const role of ["executor", "optimizer"] as const) {
     const settings = config[role];

@@ -1,4 +1,4 @@
-import type { Config } from "../domain/config.js";
+import { type Config, modelRoles } from "../domain/config.js";
 import { messageOf } from "../domain/errors.js";
 import { sandboxSettingsSchema } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
@@ -8,7 +8,7 @@ import { findService } from "../service/control.js";
 import { locateTemporal } from "../service/temporal-binary.js";
 import type { ClientContext } from "./context.js";
 import { openHarness } from "./harnesses.js";
-import { checkModel, connectModel } from "./preflight.js";
+import { checkModel, connectModel, requireModel } from "./preflight.js";
 import { loadSuite } from "./suite.js";
 
 const DEFAULT_CONTEXT_TOKENS = 8000;
@@ -84,11 +84,10 @@ async function checkProject(
     return { ok: tasks.length > 0, detail };
   });
   await check("harness", async () =>
-    Object.keys(await openHarness(context, config.harness)).join(", "),
+    Object.keys(await openHarness(context, config.harness, config.layout)).join(", "),
   );
-  for (const role of ["executor", "optimizer"] as const) {
-    const settings = config[role];
-    if (!settings) continue;
+  for (const role of modelRoles(config)) {
+    const settings = requireModel(config, role);
     const answers = await check(role, async () => {
       await checkModel(context, role, settings);
       return `${settings.model} answers`;

@@ -22,7 +22,7 @@ export async function estimate(
     episodes,
     reservedEpisodes,
     sandbox,
-    detectable: spec.kind === "eval" ? undefined : detectable(spec, tasks),
+    detectable: ["evolution", "compare"].includes(spec.kind) ? detectable(spec, tasks) : undefined,
     tasks: spec.kind === "evolution" ? splitSizes(tasks) : { all: tasks.length },
     maxExecutorCalls: episodes * executor.maxTurns,
     maxOptimizerCalls: optimizer

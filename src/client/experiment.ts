@@ -68,7 +68,7 @@ export async function startExperiment(
           kind: "evolution",
           id: `${id}.${cell}.${seed}`,
           config: { ...settings, seed, testLastRound: true },
-          harnesses: [await openHarness({ ...context, emit }, settings.harness)],
+          harnesses: [await openHarness({ ...context, emit }, settings.harness, settings.layout)],
           experiment: { id, cell, position, after: planned[position - parallel]?.id },
         },
       );

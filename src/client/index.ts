@@ -1,8 +1,9 @@
 export type { Trajectory } from "../atif/export.js";
+export type { PartEffect } from "../domain/ablation.js";
 export type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
 export { points } from "../domain/comparison.js";
 export type { Budget, ConfigInput } from "../domain/config.js";
-export { HOST_NAMES } from "../domain/config.js";
+export { HOST_NAMES, LAYOUT_NAMES } from "../domain/config.js";
 export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 export { InputError } from "../domain/errors.js";
 export { describeEffect } from "../domain/measured-edits.js";
@@ -19,13 +20,12 @@ export type { Diagnosis } from "./doctor.js";
 export type { EpisodeDetail, EpisodeList } from "./episodes.js";
 export type { ExperimentOptions } from "./experiment.js";
 export type { Cell, CellScore, ExperimentStatus } from "./experiment-table.js";
-export type { Exported, ExportOptions } from "./harnesses.js";
+export type { Exported, ExportOptions } from "./export.js";
 export type { InitOptions } from "./init.js";
+export type { AblateOptions, CompareOptions, EvalOptions, MeasureOptions } from "./measure.js";
 export type { OptimizerAction, VersionReport } from "./oversight.js";
 export {
-  type CompareOptions,
   type ConfigSource,
-  type MeasureOptions,
   Pawl,
   type PawlOptions,
   type ServiceInfo,

@@ -1,12 +1,11 @@
 import { dirname, resolve } from "node:path";
 import type { Trajectory } from "../atif/export.js";
-import { type Config, type ConfigInput, repeatsSchema } from "../domain/config.js";
+import type { Config, ConfigInput } from "../domain/config.js";
 import type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 import type { ResumeRequest } from "../domain/workflow.js";
 import { runServiceInForeground, type Service, stopService } from "../service/control.js";
 import { openStore, type Store } from "../store/store.js";
 import { defaultHome } from "../system/paths.js";
-import { parseWith } from "../system/validate.js";
 import type { ClientContext, PawlEvent } from "./context.js";
 import type { DemoOptions } from "./demo.js";
 import type { Design } from "./designs.js";
@@ -15,15 +14,14 @@ import type { Diagnosis } from "./doctor.js";
 import { type EpisodeDetail, type EpisodeList, listEpisodes, readEpisode } from "./episodes.js";
 import type { ExperimentOptions } from "./experiment.js";
 import type { ExperimentStatus } from "./experiment-table.js";
-import type { Exported, ExportOptions } from "./harnesses.js";
+import type { Exported, ExportOptions } from "./export.js";
 import type { InitOptions } from "./init.js";
+import type { AblateOptions, CompareOptions, EvalOptions } from "./measure.js";
 import type { OptimizerAction, Review, VersionReport } from "./oversight.js";
 import { carryAllOn, wake } from "./service.js";
 import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } from "./status.js";
 import type { TaskCheck } from "./suite.js";
 import type { Imported } from "./trajectories.js";
-
-const COMPARE_REPEATS = 3;
 
 /** The path of a `pawl.yaml`, or its settings, with paths relative to the working directory. */
 export type ConfigSource = string | ConfigInput;
@@ -37,12 +35,6 @@ export type PawlOptions = {
 };
 
 export type StartOptions = { id?: string | undefined };
-export type MeasureOptions = StartOptions & { repeats?: number | undefined };
-
-export type CompareOptions = MeasureOptions & {
-  /** False runs the candidate's episodes afresh, even where they could fork from the baseline's. */
-  fork?: boolean | undefined;
-};
 
 export type StartedRun<Kind extends RunStatus["kind"]> = {
   id: string;
@@ -85,25 +77,16 @@ export class Pawl {
     const config = await readConfig(source);
     const { openHarness } = await import("./harnesses.js");
     const { startRun } = await import("./start.js");
-    const harness = await openHarness(this.context, config.harness);
+    const harness = await openHarness(this.context, config.harness, config.layout);
     return this.started(
       await startRun(this.context, { id, config, kind: "evolution", harnesses: [harness] }),
     );
   }
 
   /** Starts running one harness on all the tasks. */
-  async eval(
-    source: ConfigSource,
-    { id, harness, repeats = 1 }: MeasureOptions & { harness?: string | undefined } = {},
-  ): Promise<StartedRun<"eval">> {
-    const config = await readConfig(source);
-    const { openHarness } = await import("./harnesses.js");
-    const { startRun } = await import("./start.js");
-    const files = await openHarness(this.context, harness ?? config.harness);
-    const request = { id, config, repeats: parseWith(repeatsSchema, repeats, "repeats") };
-    return this.started(
-      await startRun(this.context, { ...request, kind: "eval", harnesses: [files] }),
-    );
+  async eval(source: ConfigSource, options: EvalOptions = {}): Promise<StartedRun<"eval">> {
+    const { startEval } = await import("./measure.js");
+    return this.started(await startEval(this.context, await readConfig(source), options));
   }
 
   /** Starts comparing two harnesses, each a folder or a git ref. */
@@ -111,24 +94,18 @@ export class Pawl {
     source: ConfigSource,
     baseline: string,
     candidate: string,
-    { id, repeats = COMPARE_REPEATS, fork = true }: CompareOptions = {},
+    options: CompareOptions = {},
   ): Promise<StartedRun<"compare">> {
     const config = await readConfig(source);
-    const { openHarnessOrRef, worthForking } = await import("./harnesses.js");
-    const { startRun } = await import("./start.js");
-    const tracked = config.harness ?? directoryOf(source);
-    const before = await openHarnessOrRef(this.context, baseline, tracked);
-    const after = await openHarnessOrRef(this.context, candidate, tracked);
-    const forks = fork && (await worthForking(before, after));
-    const request = { id, config, repeats: parseWith(repeatsSchema, repeats, "repeats") };
-    return this.started(
-      await startRun(this.context, {
-        ...request,
-        forks,
-        kind: "compare",
-        harnesses: [before, after],
-      }),
-    );
+    const sides = { baseline, candidate, tracked: config.harness ?? directoryOf(source) };
+    const { startCompare } = await import("./measure.js");
+    return this.started(await startCompare(this.context, config, sides, options));
+  }
+
+  /** Starts comparing a harness with itself less one part, for each rule, skill, tool and hook. */
+  async ablate(source: ConfigSource, options: AblateOptions = {}): Promise<StartedRun<"ablate">> {
+    const { startAblation } = await import("./measure.js");
+    return this.started(await startAblation(this.context, await readConfig(source), options));
   }
 
   /** Starts the bundled example. Given the id of an earlier one, it goes on with that. */
@@ -206,9 +183,9 @@ export class Pawl {
     return (await import("./steer.js")).cancelRun(this.context, id);
   }
 
-  /** Writes the run's best harness so far, byte for byte as it was scored. */
+  /** Writes the run's best harness so far. In Pawl's own layout, those are the bytes that were scored. */
   async export(id: string, to: string, options: ExportOptions = {}): Promise<Exported> {
-    return (await import("./harnesses.js")).exportHarness(this.context, id, to, options);
+    return (await import("./export.js")).exportHarness(this.context, id, to, options);
   }
 
   async optimizerVersions(run: string): Promise<VersionReport[]> {
@@ -323,6 +300,11 @@ export class Pawl {
         onReady(this.describe(service));
       },
     });
+  }
+
+  /** Serves runs and the optimizer's seat over MCP, on standard input and output. */
+  async mcp(): Promise<void> {
+    return (await import("./mcp.js")).serveMcp(this.context);
   }
 
   /** Stops the local service. Resolves to whether it was up. */

@@ -1,4 +1,4 @@
-import type { Budget, Config } from "../domain/config.js";
+import { type Budget, type Config, modelRoles } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import { checkAccess } from "../models/checks.js";
@@ -21,8 +21,8 @@ export function requireModel<R extends Role>(config: Config, role: R): NonNullab
 }
 
 export function requirePrices(config: Config, budget: Budget): void {
-  for (const role of ["executor", "optimizer"] as const) {
-    if (budget.usd === undefined || !config[role] || config[role].price) continue;
+  for (const role of modelRoles(config)) {
+    if (budget.usd === undefined || config[role]?.price) continue;
     throw new InputError(
       `A budget in usd needs ${role}.price, such as { input: 3, output: 15 } for a million tokens. A budget in tokens needs no price.`,
     );

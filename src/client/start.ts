@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Config } from "../domain/config.js";
+import { type Config, modelRoles } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { type RunSpec, runIdSchema, splitSizes } from "../domain/run.js";
@@ -29,6 +29,7 @@ export type RunRequest = {
   /** Of each task in `eval` and `compare`. */
   repeats?: number;
   forks?: boolean;
+  parts?: RunSpec["parts"];
   experiment?: RunSpec["experiment"];
 };
 
@@ -70,7 +71,7 @@ export async function launch(
 /** Checks everything that a run needs, cheapest first. */
 export async function planRun(context: ClientContext, request: RunRequest): Promise<PlannedRun> {
   const { store } = context;
-  const { kind, repeats = 1, forks, experiment } = request;
+  const { kind, repeats = 1, forks, parts, experiment } = request;
   const evolving = kind === "evolution";
   const id = parseWith(runIdSchema, request.id ?? newRunId(evolving ? "run" : kind), "id");
   await requireFreeId(context, id);
@@ -78,10 +79,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const executor = requireModel(request.config, "executor");
   const optimizer = evolving ? requireModel(request.config, "optimizer") : undefined;
   const config = { ...request.config, executor, optimizer };
-  const roles = [
-    ["executor", executor],
-    ...(optimizer ? [["optimizer", optimizer] as const] : []),
-  ] as const;
+  const roles = modelRoles(config).map((role) => [role, requireModel(config, role)] as const);
   requirePrices(config, config.budget);
   const own = optimizer && (await openOptimizerHarness(context, optimizer.harness));
   for (const [role, settings] of roles) await connectModel(context, role, settings);
@@ -114,6 +112,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     config: { ...config, probeBudget },
     sandbox,
     forks,
+    parts,
     experiment,
     optimizerHarness: own && (await store.content.putHarness(own)),
     harnesses: [initial.harness, ...others],

@@ -3,6 +3,7 @@ import type { Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
 import type { OptimizerVersion } from "../domain/optimizer-version.js";
 import type {
+  AblateResult,
   CompareResult,
   Conclusion,
   EvalResult,
@@ -26,6 +27,7 @@ type Results = {
   evolution: EvolutionResult & { diff: string };
   eval: EvalResult;
   compare: CompareResult;
+  ablate: AblateResult;
   import: { episode: string };
 };
 
@@ -149,6 +151,7 @@ async function resultOf(
 ): Promise<Results[keyof Results] | undefined> {
   if ("eval" in conclusion) return conclusion.eval;
   if ("compare" in conclusion) return conclusion.compare;
+  if ("ablate" in conclusion) return conclusion.ablate;
   if ("imported" in conclusion) return conclusion.imported;
   if (!("evolution" in conclusion)) return undefined;
   const { evolution } = conclusion;

@@ -103,7 +103,12 @@ export class RunWorkflow {
     }
     const arms = harnesses.map((harness, side) => ({
       harness,
-      purpose: kind === "eval" ? purposes.eval : purposes.compare(SIDES[side] ?? "candidate"),
+      purpose:
+        kind === "ablate"
+          ? purposes.ablate(side)
+          : kind === "eval"
+            ? purposes.eval
+            : purposes.compare(SIDES[side] ?? "candidate"),
     }));
     return ["measurement", { ...common, arms, forks, taskCount: tasks.length }];
   }

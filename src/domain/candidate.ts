@@ -39,5 +39,5 @@ export type TrialProbe = { kind: "trial"; number: number; harness: string };
 
 export type Probe = VerifyProbe | ReplayProbe | TrialProbe;
 
-/** Where the optimizer stopped: at a probe that has no answer yet, or at its end. */
-export type OptimizerStep<End> = { probe: Probe } | { end: End };
+/** Where the optimizer stopped: at a probe with no answer yet, at an outside agent's turn, or at its end. */
+export type OptimizerStep<End> = { probe: Probe } | { awaitsTurn: number } | { end: End };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { agentSettingsSchema } from "./agent-settings.js";
 import { modelSettingsSchema } from "./model-settings.js";
 import { sandboxSettingsSchema } from "./sandbox-settings.js";
+import { OUTSIDE_OPTIMIZER } from "./seat.js";
 import { splitSettingsSchema } from "./split-settings.js";
 
 const pathSchema = z
@@ -10,6 +11,9 @@ const pathSchema = z
   .refine((path) => !path.includes("\\"), "write paths with forward slashes");
 
 export const HOST_NAMES = ["meta-harness", "ahe", "self-harness", "harnessx", "a-evolve"] as const;
+
+export const LAYOUT_NAMES = ["pawl", "claude-code", "codex"] as const;
+export type LayoutName = (typeof LAYOUT_NAMES)[number];
 
 export const HARNESS_PARTS = ["prompt", "skills", "tools", "hooks", "notes"] as const;
 export type HarnessPart = (typeof HARNESS_PARTS)[number];
@@ -33,6 +37,15 @@ export const executorSettingsSchema = modelSettingsSchema.extend({
 });
 
 export const optimizerSettingsSchema = modelSettingsSchema.extend({
+  model: z.string().check((check) => {
+    const { error } = modelSettingsSchema.shape.model.safeParse(check.value);
+    if (error && check.value !== OUTSIDE_OPTIMIZER)
+      check.issues.push({
+        code: "custom",
+        input: check.value,
+        message: `${error.issues[0]?.message}; or ${OUTSIDE_OPTIMIZER}`,
+      });
+  }),
   harness: pathSchema.optional(),
   maxTurns: z.int().min(2).max(1000).default(60),
   maxOutputTokens: z.int().positive().default(16_384),
@@ -69,6 +82,8 @@ export const configSchema = z.strictObject({
   /** `lenient` also admits tasks that have no reference solution. */
   admission: z.enum(["strict", "lenient"]).default("strict"),
   harness: pathSchema.optional(),
+  /** Where the harness's parts lie in its folder. By default, the files there decide. */
+  layout: z.enum(LAYOUT_NAMES).optional(),
   executor: executorSettingsSchema.optional(),
   optimizer: optimizerSettingsSchema.optional(),
   protocol: z.enum(["adaptive", "paper"]).default("adaptive"),
@@ -104,3 +119,11 @@ export type Config = z.infer<typeof configSchema>;
 export type ConfigInput = Omit<z.input<typeof configSchema>, "sandbox"> & {
   sandbox?: Config["sandbox"]["kind"] | z.input<typeof sandboxSettingsSchema>;
 };
+
+/** The roles for which Pawl itself calls a model. */
+export function modelRoles({ executor, optimizer }: Config): ("executor" | "optimizer")[] {
+  return [
+    ...(executor ? (["executor"] as const) : []),
+    ...(optimizer && optimizer.model !== OUTSIDE_OPTIMIZER ? (["optimizer"] as const) : []),
+  ];
+}

@@ -1,8 +1,8 @@
 import { points } from "./comparison.js";
-import type { Round } from "./run.js";
+import type { Proposal, Round } from "./run.js";
 
 /** An edit and its effect, worded so that nobody has to work it out from scores. */
-export type MeasuredEdit = { difference: number; line: string };
+export type MeasuredEdit = { proposal: Proposal; kept: boolean; difference: number; line: string };
 
 export function describeEffect(
   { difference, interval }: Omit<NonNullable<Round["edit"]>, "description">,
@@ -13,11 +13,14 @@ export function describeEffect(
 }
 
 /** The edit that a round of `paper` kept, or each one that `adaptive` has raced. */
-export function measuredEdits({ round, edit, candidates }: Round): MeasuredEdit[] {
-  if (edit) {
+export function measuredEdits({ round, edit, candidates, winner }: Round): MeasuredEdit[] {
+  const won = candidates.find(({ number }) => number === winner)?.proposal;
+  if (edit && won) {
     return [
       {
         ...edit,
+        proposal: won,
+        kept: true,
         line: `Round ${round} ${edit.description}: ${describeEffect(edit, "on validation")}`,
       },
     ];
@@ -26,6 +29,6 @@ export function measuredEdits({ round, edit, candidates }: Round): MeasuredEdit[
     if (!proposal || !race?.episodes) return [];
     const effect = describeEffect(race, `in ${race.episodes} episodes`);
     const line = `Round ${round}, candidate ${number} (${race.fate}) ${proposal.edit.description}: ${effect}`;
-    return { ...race, line };
+    return { ...race, proposal, kept: race.fate === "kept", line };
   });
 }

@@ -8,6 +8,8 @@ export const purposes = {
   eval: "eval",
   imported: "imported",
   compare: (side: Side): Purpose => `compare/${side}`,
+  /** Without the part of this number. 0 is the whole harness. */
+  ablate: (part: number): Purpose => `ablate/${part}`,
   train: (round: number): Purpose => `train/${round}`,
   candidate: (round: number, number: number): Purpose => `candidate/${round}/${number}`,
   selfUpdate: (version: number): Purpose => `self-update/${version}`,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ablatedPartSchema, partEffectSchema } from "./ablation.js";
 import { comparisonSchema, outcomeSchema } from "./comparison.js";
 import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
@@ -26,7 +27,7 @@ export function splitSizes(tasks: readonly RunTask[]): Record<Split, number> {
 
 /** Fixed when a run starts. Its tasks and harnesses are in the store by hash. */
 export const runSpecSchema = z.object({
-  kind: z.enum(["evolution", "eval", "compare", "import"]),
+  kind: z.enum(["evolution", "eval", "compare", "ablate", "import"]),
   config: configSchema.extend({
     executor: executorSettingsSchema,
     probeBudget: z.number().default(0),
@@ -36,8 +37,10 @@ export const runSpecSchema = z.object({
   docker: z.record(z.string(), z.string()),
   /** The initial harness; for `compare`, the baseline and the candidate. */
   harnesses: z.tuple([z.string()], z.string()),
-  /** In `compare`: the candidate's episodes fork from the baseline's. */
+  /** Episodes of the other harnesses fork from those of the first, where they can. */
   forks: z.boolean().optional(),
+  /** In `ablate`: what each harness after the first one lacks. */
+  parts: z.array(ablatedPartSchema).optional(),
   /** What the adaptive protocol's search is given. */
   adaptive: z
     .object({
@@ -250,7 +253,15 @@ export const compareResultSchema = comparisonSchema.extend({
 });
 export type CompareResult = z.infer<typeof compareResultSchema>;
 
+export const ablateResultSchema = z.object({
+  harness: z.string(),
+  parts: z.array(partEffectSchema),
+  reports: z.array(harnessReportSchema),
+});
+export type AblateResult = z.infer<typeof ablateResultSchema>;
+
 export const conclusionSchema = z.union([
+  z.object({ state: z.literal("completed"), ablate: ablateResultSchema }),
   z.object({ state: z.literal("completed"), evolution: evolutionResultSchema }),
   z.object({ state: z.literal("completed"), eval: evalResultSchema }),
   z.object({ state: z.literal("completed"), compare: compareResultSchema }),

@@ -70,6 +70,10 @@ export function canonicalPath(path: string): string {
   );
 }
 
+export function promptWithNotes(prompt: string, notes: string): string {
+  return [prompt.trim(), notes.trim() && `# Notes\n\n${notes.trim()}`].filter(Boolean).join("\n\n");
+}
+
 export function sizeOf(files: HarnessFiles): number {
   return Object.values(files).reduce((sum, text) => sum + text.length, 0);
 }

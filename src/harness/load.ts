@@ -5,7 +5,7 @@ import { type HarnessFiles, HOOK_NAMES, type HookName } from "../domain/harness.
 import type { ToolSpec } from "../domain/messages.js";
 import { parseWith } from "../system/validate.js";
 import { evaluate } from "./code/evaluate.js";
-import { HOOKS_FILE, type Parts, type Skill, splitIntoParts } from "./layout.js";
+import { HOOKS_FILE, type Parts, promptWithNotes, type Skill, splitIntoParts } from "./layout.js";
 
 export type CodeFile = { file: string; source: string };
 
@@ -60,8 +60,7 @@ export function canFork(...harnesses: [Harness, Harness]): boolean {
 function composeSystemPrompt({ prompt, notes, skills }: Parts): string {
   const listing = skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
   return [
-    prompt.trim(),
-    notes.trim() && `# Notes\n\n${notes.trim()}`,
+    promptWithNotes(prompt, notes),
     listing && `# Skills\n\nOpen one with the skill tool when it fits the work.\n\n${listing}`,
   ]
     .filter(Boolean)

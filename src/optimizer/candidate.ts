@@ -1,12 +1,12 @@
-import { z } from "zod";
 import type { AgentResult, Role } from "../agent/loop.js";
-import { defineTool, type Tool } from "../agent/tool.js";
+import type { Tool } from "../agent/tool.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { Proposal } from "../domain/run.js";
 import { sizeOf } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
 import { candidateBrief } from "./brief.js";
 import { Draft } from "./draft.js";
+import { fixedTool } from "./fixed-tool.js";
 import { makeProposal, type Workings } from "./proposal.js";
 import { type Study, Workbench } from "./workbench.js";
 
@@ -31,18 +31,12 @@ export async function makeCandidate(
   const workings = { ...study, draft, verifier: bench.verifier };
   let proposal: Proposal | undefined;
 
-  const ids = z.array(z.string()).default([]);
-  const propose = defineTool(
-    "propose",
-    "Propose the draft, with the failing tasks that you expect it to fix and the passing ones that it risks. This ends your work.",
-    z.object({ summary: z.string(), expectedFixes: ids, risks: ids }),
-    async (claims) => {
-      const made = await makeProposal(workings, claims);
-      if (typeof made === "string") return `Error: ${made}`;
-      proposal = made;
-      return { output: "Proposed.", finished: true };
-    },
-  );
+  const propose = fixedTool("propose", async (claims) => {
+    const made = await makeProposal(workings, claims);
+    if (typeof made === "string") return `Error: ${made}`;
+    proposal = made;
+    return { output: "Proposed.", finished: true };
+  });
   const canVerify = bench.verifier !== undefined;
   const result = await bench.converse(
     {
@@ -61,15 +55,10 @@ export async function makeCandidate(
 }
 
 function startFromTool({ view, draft, rounds }: Workings): Tool {
-  return defineTool(
-    "start_from",
-    "Reset the draft to the harness of an earlier round, undoing later edits. Round 0 is the initial one.",
-    z.object({ round: z.number() }),
-    async (args) => {
-      const earlier = rounds.find(({ round }) => round === args.round);
-      if (!earlier) return `Error: the rounds so far are 0 to ${rounds.length - 1}.`;
-      draft.reset(await view.getHarness(earlier.harness), earlier.round);
-      return `The draft is now the harness of round ${earlier.round}.`;
-    },
-  );
+  return fixedTool("start_from", async (args) => {
+    const earlier = rounds.find(({ round }) => round === args.round);
+    if (!earlier) return `Error: the rounds so far are 0 to ${rounds.length - 1}.`;
+    draft.reset(await view.getHarness(earlier.harness), earlier.round);
+    return `The draft is now the harness of round ${earlier.round}.`;
+  });
 }

@@ -1,15 +1,13 @@
-import { z } from "zod";
-import { defineTool, outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
+import { outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
 import type { Evidence } from "../diagnosis/evidence.js";
 import { HARNESS_PARTS, type HarnessPart } from "../domain/config.js";
 import { canonicalPath, isHarnessPath, LAYOUT, partOf } from "../harness/layout.js";
+import { fixedTool } from "./fixed-tool.js";
 
 const PAGE_CHARACTERS = 12_000;
 const LISTED_PATHS = 400;
 const SEARCH_HITS = 80;
 const HIT_CHARACTERS = 200;
-
-const pathSchema = z.string().transform((path) => path.replace(/^(\.?\/)+|^\.$/, ""));
 
 export type Editable = { files: Map<string, string> };
 
@@ -30,66 +28,44 @@ export function fileTools(
   };
 
   return [
-    defineTool(
-      "list_files",
-      "List the harness's files and the evidence.",
-      z.object({ path: pathSchema.optional() }),
-      ({ path }) => firstOf(pathsUnder(path), LISTED_PATHS) || "No files.",
-    ),
-    defineTool(
-      "read_file",
-      "Read a file.",
-      z.object({ path: pathSchema, offset: z.number().min(0).optional() }),
-      async ({ path, offset = 0 }) => {
-        const text = await read(path);
-        if (text === undefined) {
-          return { ...outOfBounds(`there is no file ${path}.`), outOfBounds: !isHarnessPath(path) };
+    fixedTool("list_files", ({ path }) => firstOf(pathsUnder(path), LISTED_PATHS) || "No files."),
+    fixedTool("read_file", async ({ path, offset = 0 }) => {
+      const text = await read(path);
+      if (text === undefined) {
+        return { ...outOfBounds(`there is no file ${path}.`), outOfBounds: !isHarnessPath(path) };
+      }
+      const end = offset + PAGE_CHARACTERS;
+      const more = end < text.length ? `\n[more from offset ${end}]` : "";
+      return `${text.slice(offset, end)}${more}`;
+    }),
+    fixedTool("search", async ({ text, path }) => {
+      const hits: string[] = [];
+      for (const file of pathsUnder(path)) {
+        if (hits.length > SEARCH_HITS) break;
+        for (const [index, line] of ((await read(file)) ?? "").split("\n").entries()) {
+          if (!line.toLowerCase().includes(text.toLowerCase())) continue;
+          hits.push(`${file}:${index + 1}: ${line.trim().slice(0, HIT_CHARACTERS)}`);
         }
-        const end = offset + PAGE_CHARACTERS;
-        const more = end < text.length ? `\n[more from offset ${end}]` : "";
-        return `${text.slice(offset, end)}${more}`;
-      },
-    ),
-    defineTool(
-      "search",
-      "Find literal text in the files, in any letter case.",
-      z.object({ text: z.string().min(1), path: pathSchema.optional() }),
-      async ({ text, path }) => {
-        const hits: string[] = [];
-        for (const file of pathsUnder(path)) {
-          if (hits.length > SEARCH_HITS) break;
-          for (const [index, line] of ((await read(file)) ?? "").split("\n").entries()) {
-            if (!line.toLowerCase().includes(text.toLowerCase())) continue;
-            hits.push(`${file}:${index + 1}: ${line.trim().slice(0, HIT_CHARACTERS)}`);
-          }
-        }
-        return firstOf(hits, SEARCH_HITS) || "No matches.";
-      },
-    ),
-    defineTool(
-      "write_file",
-      "Write a whole file of the harness.",
-      z.object({ path: pathSchema, content: z.string() }),
-      (args) => {
-        const path = canonicalPath(args.path);
-        const refusal = refusalToChange(path);
-        if (refusal) return refusal;
-        const clash = [...draft.files.keys()].find(
-          (other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`),
-        );
-        if (clash) return `Error: ${path} and ${clash} cannot both be files.`;
-        // Stored as a folder would be read back, so that the exported harness has the same hash.
-        const text = Buffer.from(args.content)
-          .toString()
-          .replace(/^\uFEFF+/, "");
-        draft.files.set(path, text.replace(/\r+\n/g, "\n"));
-        return `Wrote ${path}.`;
-      },
-    ),
-    defineTool(
+      }
+      return firstOf(hits, SEARCH_HITS) || "No matches.";
+    }),
+    fixedTool("write_file", (args) => {
+      const path = canonicalPath(args.path);
+      const refusal = refusalToChange(path);
+      if (refusal) return refusal;
+      const clash = [...draft.files.keys()].find(
+        (other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`),
+      );
+      if (clash) return `Error: ${path} and ${clash} cannot both be files.`;
+      // Stored as a folder would be read back, so that the exported harness has the same hash.
+      const text = Buffer.from(args.content)
+        .toString()
+        .replace(/^\uFEFF+/, "");
+      draft.files.set(path, text.replace(/\r+\n/g, "\n"));
+      return `Wrote ${path}.`;
+    }),
+    fixedTool(
       "delete_file",
-      "Delete a file of the harness.",
-      z.object({ path: pathSchema }),
       ({ path }) =>
         refusalToChange(path) ??
         (draft.files.delete(path) ? `Deleted ${path}.` : `Error: the harness has no file ${path}.`),

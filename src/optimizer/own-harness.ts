@@ -1,6 +1,8 @@
 /** The optimizer's own harness: what it begins as, and what any version of it must keep to. */
+
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
+import { OPTIMIZER_TOOLS } from "../domain/optimizer-tools.js";
 import { sizeOf } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
 
@@ -13,20 +15,7 @@ const MAX_CHARACTERS = 256_000;
 const MAX_PROMPT_CHARACTERS = 64_000;
 const MAX_TOOLS = 16;
 
-const FIXED_TOOLS = [
-  "list_files",
-  "read_file",
-  "search",
-  "write_file",
-  "delete_file",
-  "start_from",
-  "digest",
-  "verify",
-  "replay",
-  "perturb",
-  "test_hypothesis",
-  "propose",
-];
+const FIXED_TOOLS = [...Object.keys(OPTIMIZER_TOOLS), "digest"];
 
 /** The safety check: why these files cannot be the optimizer's harness, if so. */
 export async function safetyObjection(files: HarnessFiles): Promise<string | undefined> {

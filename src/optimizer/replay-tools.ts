@@ -1,5 +1,4 @@
-import { z } from "zod";
-import { cutMiddle, defineTool, outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
+import { cutMiddle, outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
 import { describeGrading, type Feedback } from "../diagnosis/feedback.js";
 import { checkPerturbation } from "../diagnosis/replayer.js";
 import { type Perturbation, probeResultSchema, type ReplayReport } from "../domain/diagnosis.js";
@@ -7,6 +6,7 @@ import type { Purpose } from "../domain/episode.js";
 import { InputError } from "../domain/errors.js";
 import { stepsOf } from "../domain/trace.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
+import { fixedTool } from "./fixed-tool.js";
 import type { ProbeDesk } from "./probe-desk.js";
 
 const SHOWN_OUTPUT = 1500;
@@ -19,36 +19,19 @@ export type ReplayToolOptions = {
   purposeOf(probe: number): Purpose;
 };
 
-const episodeSchema = z.string().describe("a training task's id, which names its episode");
-
 export function replayTools(options: ReplayToolOptions): Tool[] {
   return [
-    defineTool(
-      "replay",
-      "Run a training episode's steps again, twice, to see whether its outcome repeats. Costs one unit.",
-      z.strictObject({ episode: episodeSchema }),
-      ({ episode }) => probe(options, episode, () => undefined),
-    ),
-    defineTool(
-      "perturb",
-      "Replay a training episode with one step deleted, or replaced by a command. Costs one unit.",
-      z.strictObject({
-        episode: episodeSchema,
-        step: z.int().min(1),
-        command: z.string().optional(),
-      }),
-      ({ episode, step, command }) => probe(options, episode, () => ({ step, command })),
+    fixedTool("replay", ({ episode }) => probe(options, episode, () => undefined)),
+    fixedTool("perturb", ({ episode, step, command }) =>
+      probe(options, episode, () => ({ step, command })),
     ),
   ];
 }
 
 /** Lets the optimizer ask the verifier about a constraint that no instruction states. */
 export function hypothesisTool(options: ReplayToolOptions): Tool {
-  return defineTool(
-    "test_hypothesis",
-    "Run a command after a training episode's steps, then grade the files. Use it to find a rule that the tests hold and the task does not state. Costs one unit.",
-    z.strictObject({ episode: episodeSchema, command: z.string() }),
-    ({ episode, command }) => probe(options, episode, (steps) => ({ step: steps + 1, command })),
+  return fixedTool("test_hypothesis", ({ episode, command }) =>
+    probe(options, episode, (steps) => ({ step: steps + 1, command })),
   );
 }
 

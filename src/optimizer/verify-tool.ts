@@ -1,5 +1,4 @@
-import { z } from "zod";
-import { defineTool, outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
+import { outOfBounds, type Tool, type ToolResult } from "../agent/tool.js";
 import {
   type Disclosure,
   describeOutcome,
@@ -11,6 +10,7 @@ import type { Purpose } from "../domain/episode.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { type Finding, findingOf } from "../search/verify.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
+import { fixedTool } from "./fixed-tool.js";
 import type { ProbeDesk } from "./probe-desk.js";
 
 const MAX_TARGETS = 3;
@@ -45,12 +45,10 @@ export class Verifier {
       mode === "simple"
         ? "Run the draft on one training task."
         : `Run the draft on up to ${MAX_TARGETS} failing training tasks, plus passing ones that it might break.`;
-    return defineTool(
-      "verify",
-      `${what} Each task costs one of your ${desk.unitsLeft} units.`,
-      z.strictObject({ tasks: z.array(z.string()).min(1) }),
-      ({ tasks }) => this.verify([...new Set(tasks)]),
-    );
+    return {
+      ...fixedTool("verify", ({ tasks }) => this.verify([...new Set(tasks)])),
+      description: `${what} Each task costs one of your ${desk.unitsLeft} units.`,
+    };
   }
 
   tasksFound(harness: string, finding: Finding): number[] {

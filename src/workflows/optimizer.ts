@@ -24,10 +24,13 @@ async function converse<End>(
   assignment: Assignment,
   advance: (answeredProbes: number) => Promise<OptimizerStep<End> | "paused">,
 ): Promise<End> {
-  for (let answered = 0; ; answered++) {
+  for (let answered = 0; ; ) {
     const step = await throughPauses(assignment.run, () => advance(answered));
     if ("end" in step) return step.end;
-    await runProbe(assignment, step.probe);
+    if ("probe" in step) {
+      await runProbe(assignment, step.probe);
+      answered += 1;
+    } else await activities.untilCalled(assignment, step.awaitsTurn);
   }
 }
 

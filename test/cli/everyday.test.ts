@@ -1,0 +1,137 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { answerTask, answerTasks, call, createProject, follow, SOLVE } from "../support/project.js";
+import { write } from "../support/self-updating.js";
+
+const project = createProject();
+const { pawl, root } = project;
+afterAll(() => project.dispose());
+
+const repository = join(root, "repository");
+const git = (...args) =>
+  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.invalid", ...args], {
+    cwd: repository,
+  });
+const commit = (files) => {
+  project.write("repository", files);
+  git("add", "-A");
+  git("commit", "-qm", "Edit");
+};
+const read = (path) => readFileSync(join(repository, path), "utf8");
+const SKILL = "---\r\ndescription: On tidying up.\r\n---\r\nTidy up.\r\n";
+const RULES = "# Rules\n\n- Be kind.\n";
+
+let settings;
+beforeAll(async () => {
+  const executor = await project.model((request) => ({
+    calls: [...(request.messages[0].content.includes("Write 42") ? [SOLVE] : []), call("submit")],
+  }));
+  const optimizer = await project.model((request) =>
+    follow(request, [
+      write("notes.md", "Write 42.\n"),
+      call("propose", { summary: "Say what to write." }),
+    ]),
+  );
+  settings = {
+    tasks: project.writeTasks("tasks", {
+      ...answerTasks(8),
+      "a|b @c <i>": answerTask("Solve it."),
+    }),
+    harness: repository,
+    executor: executor.settings,
+    optimizer: optimizer.settings,
+  };
+  project.writeConfig(settings);
+  project.write("repository", {
+    "tools/build.js": 'require("fs");',
+    ".agents/skills/tidy/SKILL.md": SKILL,
+    ".claude/.keep": "",
+  });
+  symlinkSync("../.agents/skills", join(repository, ".claude/skills"));
+  git("init", "-q");
+  commit({ "CLAUDE.md": `${RULES}- Write 42.\n` });
+  commit({ "CLAUDE.md": RULES });
+});
+
+it("compares two commits in Claude Code's layout, with an exit code and Markdown for CI", async () => {
+  const flags = ["--repeats", "1", "--fail-if", "worse", "--summary", "summary.md", "--json"];
+  const { code, json } = await project.cli(["compare", "HEAD~1", "HEAD", ...flags]);
+  expect([code, json.verdict, json.reports[0].unused]).toEqual([
+    1,
+    "worse",
+    ["skills/tidy/SKILL.md"],
+  ]);
+  const summary = readFileSync(join(root, "summary.md"), "utf8");
+  expect(summary).toContain("### Pawl: The edit did harm\n\n**-100.0 points** on 9 tasks");
+  expect(summary).toContain("a&#124;b &#64;c &#60;i&#62;");
+});
+
+it("says which parts help, hurt or do nothing, and forks for hooks", async () => {
+  const hooks = "export const turnEnd = () => {};\nexport function afterTool() {}\n";
+  const helped = project.write("helped", {
+    "AGENTS.md": `${RULES}- Write 42.\n`,
+    "hooks.js": hooks,
+  });
+  const config = { ...settings, sandbox: project.sandbox };
+  const { result, spent } = await (
+    await pawl.ablate(config, { harness: helped, repeats: 1 })
+  ).wait();
+  expect(result.parts.map(({ name, effect, tokens }) => [name, effect, Math.sign(tokens)])).toEqual(
+    [
+      ["AGENTS.md:3", "undecided", 1],
+      ["AGENTS.md:4", "helps", 1],
+      ["hooks.js:afterTool", "does nothing", 0],
+      ["hooks.js:turnEnd", "does nothing", 0],
+    ],
+  );
+  expect(spent.episodes).toBe(3 * 9);
+
+  project.write("helped", {
+    "hooks.js":
+      'export const beforeTool = ({ name }) => (name === "bash" ? { block: "No." } : undefined);',
+  });
+  const { stdout } = await project.cli([
+    "ablate",
+    "--harness",
+    "helped",
+    "--only",
+    "hook",
+    "--repeats",
+    "1",
+  ]);
+  expect(stdout).toMatch(/^hooks\.js:beforeTool +hurts +-100\.0/m);
+});
+
+it("exports into the repository as a diff with its evidence, and never over uncommitted work", async () => {
+  const evolving = {
+    protocol: "paper",
+    rounds: 1,
+    candidates: 1,
+    testRepeats: 1,
+    attribution: false,
+  };
+  await (
+    await pawl.run({ ...settings, ...evolving, sandbox: project.sandbox }, { id: "tuned" })
+  ).wait();
+
+  project.write("repository", { "CLAUDE.md": `${RULES}- Not committed yet.\n` });
+  await expect(pawl.export("tuned", repository, { force: true })).rejects.toThrow(
+    /uncommitted work.*\n M CLAUDE\.md/,
+  );
+  git("checkout", "CLAUDE.md");
+  const { stdout } = await project.cli(["export", "tuned", "--to", "repository", "--dry-run"]);
+  expect(stdout).toMatch(
+    /^- Round 1 added notes\.md: \+100\.0 points .* Say what to write\.\n- All together: \+100\.0/,
+  );
+  expect(read("CLAUDE.md")).toBe(RULES);
+
+  execFileSync("git", ["apply", "--check"], { cwd: repository, input: stdout });
+  await pawl.export("tuned", repository);
+  expect(read("CLAUDE.md")).toBe(`${RULES}\n# Notes\n\nWrite 42.\n`);
+  expect(git("status", "--porcelain").toString()).toBe(" M CLAUDE.md\n");
+
+  await pawl.export("tuned", join(root, "for-codex"), { layout: "codex" });
+  expect(existsSync(join(root, "for-codex/.agents/skills/tidy/SKILL.md"))).toBe(true);
+});
