@@ -20,7 +20,7 @@ const SCALE_STEP = 1.5;
 /** The deviation of a scale's logarithm from that of its usual value. */
 const SCALE_DOUBT = 0.7;
 /** The mean of all edits' effects, as a multiple of their spread. */
-const TYPICAL_EDIT = { mean: 0.1, deviation: 0.25 };
+const TYPICAL_EDIT = { mean: 0.05, deviation: 0.25 };
 /** So wide that whatever an edit does on a task that its author studied is no surprise. */
 const OVERFIT: Estimate = { mean: 1, variance: 4 };
 

@@ -91,7 +91,7 @@ export type SearchState = {
 };
 
 /** Where the scales start, and what they are drawn towards. */
-export const USUAL_SCALES: Scales = { task: 2.5, edit: 0.25, interaction: 0.25 };
+export const USUAL_SCALES: Scales = { task: 2.5, edit: 0.3, interaction: 0.35 };
 
 /** Older edits stay in or out as they are, which bounds the cost of a step. */
 const OPEN_EDITS = 24;
