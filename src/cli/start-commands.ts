@@ -46,7 +46,7 @@ export function addStartCommands(program: Command): void {
       .addOption(
         new Option("--protocol <name>", "which episodes are run").choices(["adaptive", "paper"]),
       )
-      .option("--rounds <n>", "rounds of evolution (default: 2)", toNumber)
+      .option("--rounds <n>", "rounds of evolution (default: 6; 2 under paper)", toNumber)
       .option("--seed <n>", "the seed (default: 42)", toNumber)
       .option("--concurrency <n>", "episodes at once (default: 8)", toNumber),
     async (context, flags: Flags & DemoOptions) =>

@@ -14,7 +14,8 @@ import { wake } from "./service.js";
 import { newRunId } from "./start.js";
 import { hasEnded, type RunStatus, type WaitOptions } from "./status.js";
 
-const DEMO_ROUNDS = 2;
+/** About the same number of episodes under either. */
+const DEMO_ROUNDS = { adaptive: 6, paper: 2 };
 const IDLE_EXIT_SECONDS = 3600;
 const SIMULATED_NOTE =
   "Both models were simulated. These figures show Pawl at work, and say nothing about any real model.";
@@ -112,7 +113,7 @@ async function prepareDemo(
   const suite = {
     tasks: join(directory, "tasks"),
     harness: join(directory, "harness"),
-    rounds: options.rounds ?? DEMO_ROUNDS,
+    rounds: options.rounds ?? DEMO_ROUNDS[options.protocol ?? "adaptive"],
     protocol: options.protocol,
     host,
     seed,

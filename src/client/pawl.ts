@@ -23,6 +23,8 @@ import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } f
 import type { TaskCheck } from "./suite.js";
 import type { Imported } from "./trajectories.js";
 
+const DEMO_EXPERIMENT_ROUNDS = 2;
+
 /** The path of a `pawl.yaml`, or its settings, with paths relative to the working directory. */
 export type ConfigSource = string | ConfigInput;
 
@@ -139,7 +141,7 @@ export class Pawl {
   ): Promise<StartedExperiment> {
     return (await import("./demo.js")).onDemo(
       this.context,
-      options,
+      { rounds: DEMO_EXPERIMENT_ROUNDS, ...options },
       (config, id) => this.experiment(config, design, { ...options, id }),
       (id, waiting) => this.waitForExperiment(id, waiting),
     );

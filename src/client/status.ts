@@ -21,7 +21,9 @@ import type { Wait } from "../store/waits.js";
 import type { ClientContext } from "./context.js";
 import { wake, workflowOf } from "./service.js";
 
-const POLL_MS = 200;
+const POLL_MS = 100;
+/** The whole status costs far more to read than the run's state, so it is read this often at most. */
+const PROGRESS_MS = 1000;
 
 type Results = {
   evolution: EvolutionResult & { diff: string };
@@ -91,11 +93,17 @@ export async function waitForRun(
   const { onProgress, signal } = options;
   if (!(await context.store.runs.state(id)).concluded) await wake(context);
   const spec = await context.store.runs.spec(id);
+  const read = async (): Promise<RunStatus> =>
+    readStatus(context, id, await findService(context.home), spec);
+  let shown = { stage: "", at: 0 };
   for (;;) {
-    const status = await readStatus(context, id, await findService(context.home), spec);
-    const needsUser = status.pause !== undefined && status.pause.by !== "user";
-    if (hasEnded(status) || needsUser || signal?.aborted) return status;
-    onProgress?.(status);
+    const { concluded, pause, progress } = await context.store.runs.state(id);
+    if (concluded || (pause && pause.by !== "user") || signal?.aborted) return read();
+    const stage = `${progress.round} ${progress.phase}`;
+    if (onProgress && (stage !== shown.stage || Date.now() - shown.at >= PROGRESS_MS)) {
+      shown = { stage, at: Date.now() };
+      onProgress(await read());
+    }
     await sleep(POLL_MS);
   }
 }
