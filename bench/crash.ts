@@ -129,7 +129,7 @@ const report = await withScratchHome(async (pawl, root) => {
     executor: { model: "openai-compatible/simulated-executor", baseUrl },
     optimizer: { model: "openai-compatible/simulated-optimizer", baseUrl },
     sandbox: "bubblewrap",
-    rounds: 2,
+    rounds: 3,
     seed: settings.seed,
   });
   const [calm, stormy] = [new CountingServer(models.baseUrl), new CountingServer(models.baseUrl)];

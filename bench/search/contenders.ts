@@ -1,4 +1,3 @@
-import { decideAtLook } from "../../src/search/sequential.js";
 import type { Contender } from "./measure.js";
 import { adaptivePolicy } from "./policies/adaptive.js";
 import { startAx } from "./policies/ax.js";
@@ -24,14 +23,14 @@ export type Entry = {
 export const CONTENDERS = {
   paper: { start: () => ({ policy: paperPolicy }), budgets: [] },
   adaptive: {
-    start: () => ({ policy: adaptivePolicy, stoppingRule: decideAtLook }),
+    start: () => ({ policy: adaptivePolicy, stopsEarly: true }),
     budgets: [third, half],
   },
   // A search that keeps the initial harness never tests anything, and so can never be wrong.
   "first-edit": {
     start: () => ({
       policy: ({ world }) => world.propose(world.initial).harness,
-      stoppingRule: decideAtLook,
+      stopsEarly: true,
     }),
     budgets: [0],
     onlyIn: "inert",

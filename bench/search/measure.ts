@@ -1,5 +1,5 @@
 import { range } from "./draws.js";
-import { afterAllRepeats, finalTest, type StoppingRule } from "./final-test.js";
+import { finalTest } from "./final-test.js";
 import { type Policy, Simulator } from "./simulator.js";
 import { World } from "./world.js";
 import type { Parameters } from "./worlds.js";
@@ -23,7 +23,7 @@ export type Measurement = Figures & { gainError: number; harmedError: number };
 
 export type Row = { world: string; policy: string; budget: number } & Measurement;
 
-export type Contender = { policy: Policy; stoppingRule?: StoppingRule; close?(): void };
+export type Contender = { policy: Policy; stopsEarly?: boolean; close?(): void };
 
 export async function measure(
   parameters: Parameters,
@@ -52,14 +52,14 @@ export async function measure(
 
 async function runOnce(
   world: World,
-  { policy, stoppingRule = afterAllRepeats }: Contender,
+  { policy, stopsEarly = false }: Contender,
   budget: number,
 ): Promise<Figures> {
   const simulator = new Simulator(world);
   const selected = await policy(simulator, budget);
   const { episodes } = simulator;
   const searchTime = simulator.clock.now;
-  const verdict = finalTest(simulator, selected, stoppingRule);
+  const verdict = finalTest(simulator, selected, stopsEarly);
   const gain = world.trueGain(selected);
   return {
     episodes,

@@ -54,6 +54,13 @@ export function isPlannedLook(look: number, looks: number): boolean {
   return planFor(look, looks).levelShare > 0;
 }
 
+/** The numbers of repeats after which a final test is looked at. One repeat scores a lone harness. */
+export function looksOf(repeats: number, test: { stopsEarly: boolean; arms: number }): number[] {
+  if (!test.stopsEarly) return [repeats];
+  const all = Array.from({ length: repeats }, (_, index) => index + 1);
+  return test.arms === 1 ? [1] : all.filter((look) => isPlannedLook(look, repeats));
+}
+
 function planFor(look: number, looks: number): Plan {
   if (!Number.isInteger(look) || !Number.isInteger(looks) || look < 1 || look > looks) {
     throw new RangeError(`There is no look ${look} of ${looks}.`);

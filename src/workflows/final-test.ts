@@ -1,6 +1,6 @@
 import { testArms } from "../domain/purpose.js";
 import type { EvolutionInput } from "../domain/workflow.js";
-import { isPlannedLook } from "../search/sequential.js";
+import { looksOf } from "../search/sequential.js";
 import { activities } from "./activities.js";
 import { evaluate, positions } from "./evaluation.js";
 
@@ -12,11 +12,7 @@ export async function runFinalTest(
 ): Promise<number> {
   const arms = testArms(initialHarness, selected, last);
   const tasks = positions(sizes.train + sizes.validation, sizes.test + sizes.ood);
-  const earlyLooks = positions(1, adaptive ? repeats - 1 : 0).filter((look) =>
-    isPlannedLook(look, repeats),
-  );
-  // With nothing to compare, one repeat is enough to give the score.
-  const looks = adaptive && arms.length === 1 ? [1] : [...earlyLooks, repeats];
+  const looks = looksOf(repeats, { stopsEarly: adaptive !== undefined, arms: arms.length });
   let done = 0;
   for (const look of looks) {
     await evaluate({ run, concurrency, arms, tasks, firstRepeat: done, repeats: look - done });
