@@ -76,5 +76,9 @@ export const gradingPlanSchema = z.object({
   editable: z.array(z.string()),
   /** The hash of a map from each path in the untouched working directory to its fingerprint. */
   manifest: z.string(),
+  /** The verifier needs a network, and the user allows it one. */
+  network: z.boolean().optional(),
+  /** The hash of the tools and skills that the task itself offers the agent. */
+  equipment: z.string().optional(),
 });
 export type GradingPlan = z.infer<typeof gradingPlanSchema>;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { comparisonSchema, outcomeSchema } from "./comparison.js";
 import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
-import { SPLITS, type Split } from "./task.js";
+import { SPLITS, type Split, taskLabelsSchema } from "./task.js";
 
 export const runIdSchema = z
   .string()
@@ -11,6 +11,7 @@ export const runIdSchema = z
 export const runTaskSchema = z.object({
   id: z.string(),
   family: z.string(),
+  ...taskLabelsSchema.shape,
   hash: z.string(),
   /** Absent outside evolutions. */
   split: z.enum(SPLITS).optional(),
