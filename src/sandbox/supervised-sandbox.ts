@@ -71,7 +71,7 @@ class SupervisedSandbox implements Sandbox {
     const { task, options } = this.furnishing;
     return this.withParts(async ({ transfer, owner, kernel }) => {
       options.signal?.throwIfAborted();
-      const environment = task.environment.kind === "files" ? task.files.environment : [];
+      const environment = task.environment.kind === "dockerfile" ? [] : task.files.environment;
       await transfer.upload(this.workdir, environment, owner);
       for (const [directory, files] of Object.entries(options.uploads ?? {})) {
         await transfer.upload(absolute(directory), files, owner);
