@@ -17,7 +17,7 @@ import { openOptimizerHarness } from "./harnesses.js";
 import { checkModel, connectModel, type Role, requireModel, requirePrices } from "./preflight.js";
 import { scheduleEvolution } from "./schedule.js";
 import { carryOn, wake } from "./service.js";
-import { admitSuite, arrangeSplits, hiddenPaths, loadSuite } from "./suite.js";
+import { admitForSplits, admitSuite, arrangeSplits, hiddenPaths, loadSuite } from "./suite.js";
 
 const LISTED_REJECTIONS = 5;
 
@@ -92,7 +92,8 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   for (const [role, settings] of roles)
     checks.push([role, await checkModel(context, role, settings)]);
 
-  const admitted = await admitSuite(context, loaded, config, { kind: sandbox, reuse: true });
+  const admit = evolving ? admitForSplits : admitSuite;
+  const admitted = await admit(context, loaded, config, { kind: sandbox, reuse: true });
   reportRejections(context, admitted.rejected, admitted.tasks.length);
   const tasks = evolving
     ? arrangeSplits(admitted.tasks, config)
