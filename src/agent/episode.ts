@@ -13,6 +13,7 @@ import { ForkEffects, OffTheTape, offTheTape, RecordingEffects } from "./fork.js
 import { Journal, type JournalWriter } from "./journal.js";
 import { runAgent } from "./loop.js";
 import type { Exchange } from "./tape.js";
+import { announceSkills, equipmentOf, serverTools, withTaskSkills } from "./task-equipment.js";
 
 const LISTED_FILES = 20;
 const NOWHERE: JournalWriter = { append: async () => {} };
@@ -136,11 +137,13 @@ function optionsFor(
 }
 
 async function act(
-  { bench, harness, limits, source }: EpisodeSetup,
+  { store, plan, bench, harness, limits, source }: EpisodeSetup,
   effects: Effects,
 ): Promise<Work> {
-  const role = executorRole(bench.task.instruction, limits.maxTurns, effects);
-  const result = await runAgent(role, harness, effects);
+  const { tools, skills } = await equipmentOf(plan, store.content);
+  const instruction = announceSkills(bench.task.instruction, skills);
+  const role = executorRole(instruction, limits.maxTurns, effects, serverTools(tools, effects));
+  const result = await runAgent(role, withTaskSkills(harness, skills), effects);
   const { entries } = effects.journal;
   const calls = entries.filter((entry) => entry.kind === "model");
   const shared = calls.filter((call) => call.shared);

@@ -2,11 +2,16 @@ import { z } from "zod";
 import type { EntryOf } from "../domain/journal.js";
 import type { Effects } from "./effects.js";
 import type { Role } from "./loop.js";
-import { defineTool } from "./tool.js";
+import { defineTool, type Tool } from "./tool.js";
 
 const OUTPUT_LIMIT = 8000;
 
-export function executorRole(instruction: string, maxTurns: number, effects: Effects): Role {
+export function executorRole(
+  instruction: string,
+  maxTurns: number,
+  effects: Effects,
+  taskTools: readonly Tool[] = [],
+): Role {
   const bash = defineTool(
     "bash",
     "Run a shell command. The directory and variables persist.",
@@ -19,7 +24,7 @@ export function executorRole(instruction: string, maxTurns: number, effects: Eff
   }));
   return {
     task: instruction,
-    tools: [bash, submit],
+    tools: [bash, submit, ...taskTools],
     maxTurns,
     outputLimit: OUTPUT_LIMIT,
     nudge(reply, turn): string | undefined {

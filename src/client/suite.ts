@@ -4,7 +4,14 @@ import type { Config } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { hashValue } from "../domain/hash.js";
 import type { RunTask } from "../domain/run.js";
-import { MAX_TASKS, type RejectedTask, SPLITS, type Split, type Task } from "../domain/task.js";
+import {
+  MAX_TASKS,
+  type RejectedTask,
+  SPLITS,
+  type Split,
+  type Task,
+  taskLabelsSchema,
+} from "../domain/task.js";
 import { rubricOf, verifyReference } from "../grading/grade.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
@@ -12,8 +19,10 @@ import type { SandboxKind } from "../sandbox/sandbox.js";
 import { pickVariables } from "../system/environment.js";
 import { packagePath } from "../system/paths.js";
 import { admit } from "../tasks/admission.js";
+import { surveyEquipment } from "../tasks/equipment.js";
 import { loadTasks } from "../tasks/load.js";
 import { splitTasks } from "../tasks/split.js";
+import { splitByDate } from "../tasks/split-by-date.js";
 import type { ClientContext } from "./context.js";
 
 const SPOT_CHECKS = 3;
@@ -82,7 +91,9 @@ export async function admitSuite(
     const key = hashValue([hash, kind, settings.sandbox, settings.admission]);
     const known = options.reuse ? await content.findAdmission(key) : undefined;
     const bench = new TaskBench(task, benchOptions);
-    return { bench, key, known, identity: { id: task.id, family: task.family, hash, split } };
+    const { id, family } = task;
+    const identity = { id, family, ...taskLabelsSchema.parse(task), hash, split };
+    return { bench, key, known, identity };
   });
   const checkable = entries.filter(
     ({ known, bench }) => known && bench.task.files.solution.length > 0,
@@ -106,7 +117,9 @@ export async function admitSuite(
     entries,
     async ({ bench, key, known, identity }): Promise<RunTask | RejectedTask> => {
       if (known && trusted) return { ...identity, grading: known };
-      const admission = await admit(bench, settings.admission === "strict");
+      const offered = await surveyEquipment(bench);
+      const admission =
+        "rejected" in offered ? offered : await admit(bench, settings.admission === "strict");
       context.emit({ kind: "admission", checked: ++checked, total });
       if ("rejected" in admission) {
         await content.dropAdmission(key);
@@ -115,6 +128,7 @@ export async function admitSuite(
       const grading = {
         ...admission.rubric,
         manifest: await content.putJson(admission.rubric.manifest),
+        ...("equipment" in offered && { equipment: await content.putJson(offered.equipment) }),
       };
       await content.putAdmission(key, grading);
       return { ...identity, grading };
@@ -124,6 +138,33 @@ export async function admitSuite(
     tasks: results.filter((result) => "grading" in result),
     rejected: [...suite.rejected, ...results.filter((result) => "reason" in result)],
   };
+}
+
+/** Admits no more tasks than splits of fixed sizes take, since each may cost an image's download. */
+export async function admitForSplits(
+  context: ClientContext,
+  suite: Suite<LoadedTask>,
+  config: Config,
+  options: { kind: SandboxKind; reuse: boolean },
+): Promise<Suite<RunTask>> {
+  const { split } = config;
+  const usable = suite.tasks.map(({ task }) => task);
+  // Missing dates are found before anything is run.
+  if (split?.by === "date") splitByDate(usable, split);
+  if (split?.unit !== "tasks") return admitSuite(context, suite, config, options);
+
+  const result: Suite<RunTask> = { tasks: [], rejected: [...suite.rejected] };
+  for (;;) {
+    const admitted = new Set(result.tasks.map(({ id }) => id));
+    const rejected = new Set(result.rejected.map(({ id }) => id));
+    const left = usable.filter(({ id }) => !rejected.has(id));
+    const wanted = Object.values(splitByDate(left, split, result.rejected)).flat();
+    const tasks = wanted.filter(({ id }) => !admitted.has(id)).map((task) => ({ task }));
+    if (tasks.length === 0) return result;
+    const batch = await admitSuite(context, { tasks, rejected: [] }, config, options);
+    result.tasks.push(...batch.tasks);
+    result.rejected.push(...batch.rejected);
+  }
 }
 
 export type TaskCheck = { admitted: string[]; rejected: RejectedTask[]; gradedInPlace: string[] };
@@ -145,7 +186,9 @@ export async function checkSuite(
 /** Orders the tasks by split, dealing them out first unless the user has. */
 export function arrangeSplits(tasks: readonly RunTask[], config: Config): RunTask[] {
   if (typeof config.tasks === "string") {
-    const dealt = { ...splitTasks(tasks, config.seed, config.split), ood: [] as RunTask[] };
+    const { seed, split: sizes } = config;
+    const parts = sizes?.by === "date" ? splitByDate(tasks, sizes) : splitTasks(tasks, seed, sizes);
+    const dealt = { ...parts, ood: [] as RunTask[] };
     const byId = (a: RunTask, b: RunTask): number => (a.id < b.id ? -1 : 1);
     return SPLITS.flatMap((split) =>
       dealt[split].toSorted(byId).map((task) => ({ ...task, split })),

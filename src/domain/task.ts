@@ -6,12 +6,40 @@ export const MAX_TASKS = 20_000;
 /** Values may hold `${NAME}` or `${NAME:-default}`; they are filled in only when a sandbox opens. */
 const variablesSchema = z.record(z.string(), z.string());
 
+/** What reports group tasks by, and what a split by date orders them by. */
+export const taskLabelsSchema = z.object({
+  language: z.string().optional(),
+  repository: z.string().optional(),
+  /** ISO 8601, in UTC. */
+  createdAt: z.string().optional(),
+});
+export type TaskLabels = z.infer<typeof taskLabelsSchema>;
+
+/** The tests by which SWE-bench's rule decides a task, and the name of the parser for their log. */
+const listedTestsSchema = z.object({
+  parser: z.string(),
+  failToPass: z.array(z.string()),
+  passToPass: z.array(z.string()),
+  /** SWE-rebench V2 compares names without the durations that some runners put in them. */
+  ignoreDurations: z.boolean(),
+});
+export type ListedTests = z.infer<typeof listedTestsSchema>;
+
+/** An MCP server that speaks over its standard streams. */
+const taskServerSchema = z.object({
+  name: z.string(),
+  command: z.string(),
+  args: z.array(z.string()),
+});
+export type TaskServer = z.infer<typeof taskServerSchema>;
+
 export const taskSettingsSchema = z.object({
   id: z.string(),
   /** Tasks of one family share a split, and count as one cluster in the statistics. */
   family: z.string(),
+  ...taskLabelsSchema.shape,
   instruction: z.string(),
-  /** What `files.environment` is: the working directory's contents, or a Docker build context. */
+  /** `files.environment` is the build context of a `dockerfile`, else files for the working directory. */
   environment: z.discriminatedUnion("kind", [
     z.object({ kind: z.literal("files") }),
     z.object({ kind: z.literal("image"), image: z.string() }),
@@ -22,11 +50,18 @@ export const taskSettingsSchema = z.object({
   cpus: z.number().optional(),
   memoryMb: z.number().optional(),
   variables: variablesSchema,
+  servers: z.array(taskServerSchema).optional(),
+  /** A directory of the sandbox whose subfolders are skills. */
+  skillsDirectory: z.string().optional(),
   agent: z.object({ timeoutSeconds: z.number().optional(), user: z.string().optional() }),
   verifier: z.object({
     timeoutSeconds: z.number(),
     user: z.string().optional(),
     variables: variablesSchema,
+    /** It gets no network, whatever the user allows. */
+    offline: z.boolean().optional(),
+    /** Present if the task is graded as SWE-bench's are: on a patch, and by its tests' log. */
+    listedTests: listedTestsSchema.optional(),
   }),
   solution: z.object({ variables: variablesSchema }),
 });

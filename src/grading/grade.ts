@@ -28,7 +28,9 @@ export async function gradeChanges(
     restored = guardedPaths(changes, rubric.manifest).filter((path) => !editable.has(path));
     return without(changes, restored);
   });
-  const grading = settle(bench, rubric, () => bench.verify(allowed, rubric.expectedTests));
+  const grading = settle(bench, rubric, () =>
+    bench.verify(allowed, rubric.expectedTests, rubric.network),
+  );
   await Promise.allSettled([allowed, grading]);
   const grade = await grading;
   if (grade.outcome !== "fail" || restored.length === 0) return grade;
@@ -65,5 +67,5 @@ export async function verifyReference(bench: TaskBench, rubric: Rubric): Promise
     if (gradedInPlace) return workspace.verifyInPlace(rubric.expectedTests);
     return workspace.changesFrom(rubric.manifest);
   });
-  return "outcome" in solved ? solved : bench.verify(solved, rubric.expectedTests);
+  return "outcome" in solved ? solved : bench.verify(solved, rubric.expectedTests, rubric.network);
 }

@@ -1,4 +1,5 @@
 import { ungraded } from "../domain/episode.js";
+import type { FileTree } from "../domain/files.js";
 import type { SandboxSettings } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
 import {
@@ -10,6 +11,9 @@ import {
 } from "../sandbox/sandbox.js";
 import { quote } from "../sandbox/shell/supervisor-script.js";
 import { type Changes, changesSince, type Manifest } from "./changes.js";
+import { installServers } from "./servers.js";
+import { readPatch } from "./swe/patch.js";
+import { asHarborLogs } from "./swe/resolution.js";
 import { expandVariables } from "./variables.js";
 import { judge, type Verdict } from "./verifier.js";
 
@@ -39,12 +43,25 @@ function assignments(variables: Record<string, string>): string {
     .join(" ");
 }
 
+/** Harbor runs a script directly, so its first line may name any interpreter. */
+function launch(directory: string, files: FileTree, name: string): string {
+  const script = files.find(({ path }) => path === name);
+  const direct =
+    script?.kind === "file" && script.mode & 0o100 && script.content.indexOf("#!") === 0;
+  return `${direct ? "" : "bash "}${directory}/${name}`;
+}
+
 /** The sandboxes of one task: those in which it is done, and those in which it is graded. */
 export class TaskBench {
   constructor(
     readonly task: Task,
     private readonly options: BenchOptions,
   ) {}
+
+  /** Whether the user and the task both let its verifier have a network. */
+  get mayUseNetwork(): boolean {
+    return this.options.settings.network.includes("verifier") && !this.task.verifier.offline;
+  }
 
   async inWorkspace<T>(
     needs: { gradedInPlace: boolean } & Pick<OpenOptions, "uploads" | "watch">,
@@ -55,6 +72,7 @@ export class TaskBench {
     return this.inSandbox(
       { ...open, uploads: needs.uploads, watch: needs.watch ?? "workdir" },
       async (sandbox) => {
+        if (task.servers) await installServers(sandbox, task.servers);
         // Noted before the agent starts, so that its exports and functions cannot reach the verifier.
         const pristine = needs.gradedInPlace
           ? await sandbox.run("export -p", HOUSEKEEPING_SECONDS)
@@ -67,7 +85,7 @@ export class TaskBench {
           await sandbox.upload(TESTS, task.files.tests);
           await sandbox.upload(LOGS, []);
           const variables = assignments(this.expand(task.verifier.variables));
-          const script = `${pristine?.output ?? ""}\ncd ${quote(sandbox.workdir)} && env ${variables} bash ${TESTS}/test.sh`;
+          const script = `${pristine?.output ?? ""}\ncd ${quote(sandbox.workdir)} && env ${variables} ${launch(TESTS, task.files.tests, "test.sh")}`;
           return this.runTests(
             sandbox,
             `/usr/bin/env -i /bin/bash -c ${quote(script)}`,
@@ -75,7 +93,9 @@ export class TaskBench {
           );
         };
         const changesFrom = async (manifest: Manifest): Promise<Changes> =>
-          changesSince(manifest, await sandbox.readWorkdir(), sandbox.workdir);
+          task.verifier.listedTests
+            ? (await readPatch(sandbox)).changes
+            : changesSince(manifest, await sandbox.readWorkdir(), sandbox.workdir);
         return work({ sandbox, changesFrom, verifyInPlace });
       },
     );
@@ -85,12 +105,16 @@ export class TaskBench {
    * Runs the hidden tests in a fresh sandbox that holds the task's files with the changes made.
    * The sandbox opens while they are still `coming`.
    */
-  verify(coming: Changes | Promise<Changes>, expectedTests: readonly string[]): Promise<Verdict> {
+  verify(
+    coming: Changes | Promise<Changes>,
+    expectedTests: readonly string[],
+    network = false,
+  ): Promise<Verdict> {
     const { task } = this;
     const open = {
       variables: this.expand({ ...task.variables, ...task.verifier.variables }),
       user: task.verifier.user,
-      network: this.options.settings.network.includes("verifier"),
+      network: network && this.mayUseNetwork,
       uploads: { [TESTS]: task.files.tests, [LOGS]: [] },
       watch: "nothing" as const,
     };
@@ -106,14 +130,14 @@ export class TaskBench {
         if (!(error instanceof TooLargeError)) throw error;
         return ungraded("fail", `the agent's files leave no room for the tests: ${error.message}`);
       }
-      return this.runTests(sandbox, `bash ${TESTS}/test.sh`, expectedTests);
+      return this.runTests(sandbox, launch(TESTS, task.files.tests, "test.sh"), expectedTests);
     });
   }
 
   async applySolution(sandbox: Sandbox): Promise<CommandResult> {
     const { files, solution, agent } = this.task;
     await sandbox.upload("/solution", files.solution);
-    const command = `env ${assignments(this.expand(solution.variables))} bash /solution/solve.sh`;
+    const command = `env ${assignments(this.expand(solution.variables))} ${launch("/solution", files.solution, "solve.sh")}`;
     return sandbox.run(command, agent.timeoutSeconds ?? SOLUTION_SECONDS);
   }
 
@@ -127,7 +151,8 @@ export class TaskBench {
       if (error instanceof TooLargeError) return [];
       throw error;
     });
-    return judge(run, logs, expectedTests);
+    const { listedTests } = this.task.verifier;
+    return judge(run, listedTests ? asHarborLogs(logs, listedTests) : logs, expectedTests);
   }
 
   private async inSandbox<T>(open: OpenOptions, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {

@@ -6,12 +6,13 @@ import {
   NO_CHANGES,
 } from "../grading/changes.js";
 import { type Rubric, verifyReference } from "../grading/grade.js";
+import { readPatch } from "../grading/swe/patch.js";
 import type { TaskBench } from "../grading/task-bench.js";
 import type { Verdict } from "../grading/verifier.js";
 import { TooLargeError, UnusableTaskError } from "../sandbox/sandbox.js";
+import { diagnose, explain } from "./rejections.js";
 
 const IN_PLACE: Rubric = { mode: "in-place", expectedTests: [], editable: [], manifest: [] };
-const QUOTED_LOG_LINES = 3;
 
 export type Admission = { rubric: Rubric } | { rejected: string };
 
@@ -36,13 +37,21 @@ async function admitSolved(bench: TaskBench): Promise<Admission> {
   const files = await survey(bench, true);
   let rubric = IN_PLACE;
   let first = files && (await bench.verify(files.changes, []));
+  // Only a verifier that cannot do without a network gets one.
+  const network = first?.outcome !== "pass" && bench.mayUseNetwork;
+  if (files && network) first = await bench.verify(files.changes, [], true);
+
   if (files && first?.outcome === "pass") {
-    const editable = guardedPaths(files.changes, files.manifest);
-    rubric = { mode: "fresh", expectedTests: [], editable, manifest: files.manifest };
+    const { changes, manifest } = files;
+    const editable = guardedPaths(changes, manifest);
+    rubric = { mode: "fresh", expectedTests: [], editable, manifest, ...(network && { network }) };
+  } else if (bench.task.verifier.listedTests) {
+    if (!first) return { rejected: "its repository is too large to read" };
+    return { rejected: diagnose(bench, { fresh: first, solving: files?.solving }) };
   } else {
     const inPlace = await verifyReference(bench, IN_PLACE);
     if (inPlace.outcome !== "pass") {
-      return { rejected: `its reference solution does not pass: ${explain(first ?? inPlace)}` };
+      return { rejected: diagnose(bench, { fresh: first, inPlace, solving: files?.solving }) };
     }
     // Grading in place is the weaker kind, so a test that merely failed once must not lead to it.
     if (files && (await bench.verify(files.changes, [])).outcome === "pass") return FLAKY;
@@ -50,7 +59,7 @@ async function admitSolved(bench: TaskBench): Promise<Admission> {
   }
 
   const second = await (files && rubric.mode === "fresh"
-    ? bench.verify(files.changes, [])
+    ? bench.verify(files.changes, [], rubric.network)
     : verifyReference(bench, rubric));
   if (second.outcome !== "pass") return FLAKY;
 
@@ -71,8 +80,10 @@ const FLAKY = { rejected: "its reference solution passes only some of the time" 
 
 async function admitUnsolved(bench: TaskBench): Promise<Admission> {
   const files = await survey(bench, false);
+  // With no solution to try, nothing shows that the verifier could do without a network.
+  const network = bench.mayUseNetwork;
   const rubric: Rubric = files
-    ? { ...IN_PLACE, mode: "fresh", manifest: files.manifest }
+    ? { ...IN_PLACE, mode: "fresh", manifest: files.manifest, ...(network && { network }) }
     : IN_PLACE;
   const idle = await verifyNothing(bench, rubric);
   const objection = idle.outcome === "error" ? explain(idle) : objectionTo(idle);
@@ -83,18 +94,17 @@ async function admitUnsolved(bench: TaskBench): Promise<Admission> {
 function survey(
   bench: TaskBench,
   solve: boolean,
-): Promise<{ manifest: Manifest; changes: Changes } | undefined> {
+): Promise<{ manifest: Manifest; changes: Changes; solving?: string } | undefined> {
   return bench.inWorkspace({ gradedInPlace: false }, async ({ sandbox, changesFrom }) => {
     const { workdir } = sandbox;
     if (workdir === "/") return undefined;
     try {
-      const manifest = manifestOf(await sandbox.download(workdir));
+      const manifest = bench.task.verifier.listedTests
+        ? (await readPatch(sandbox)).manifest
+        : manifestOf(await sandbox.download(workdir));
       if (!solve) return { manifest, changes: NO_CHANGES };
-      await bench.applySolution(sandbox);
-      return {
-        manifest,
-        changes: await changesFrom(manifest),
-      };
+      const { output: solving } = await bench.applySolution(sandbox);
+      return { manifest, changes: await changesFrom(manifest), solving };
     } catch (error) {
       if (error instanceof TooLargeError) return undefined;
       throw error;
@@ -102,8 +112,8 @@ function survey(
   });
 }
 
-function verifyNothing(bench: TaskBench, { mode }: Rubric): Promise<Verdict> {
-  if (mode === "fresh") return bench.verify(NO_CHANGES, []);
+function verifyNothing(bench: TaskBench, { mode, network }: Rubric): Promise<Verdict> {
+  if (mode === "fresh") return bench.verify(NO_CHANGES, [], network);
   return bench.inWorkspace({ gradedInPlace: true }, ({ verifyInPlace }) => verifyInPlace([]));
 }
 
@@ -111,13 +121,4 @@ function objectionTo(idle: Verdict): string | undefined {
   if (idle.outcome === "pass") return "doing nothing passes its tests";
   if (idle.outcome === "error" && !idle.halted) return `when nothing is done, ${explain(idle)}`;
   return undefined;
-}
-
-function explain({ reason, reward, log }: Verdict): string {
-  const tail = log
-    .split("\n")
-    .filter((line) => line.trim())
-    .slice(-QUOTED_LOG_LINES);
-  const cause = reason ?? `the reward is ${reward}`;
-  return tail.length > 0 ? `${cause} (${tail.join(" | ").slice(-400)})` : cause;
 }

@@ -32,15 +32,23 @@ export function cleanName(name: string): string {
 }
 
 export const nameSchema = z
-  .union([z.string(), z.number()], { error: "expected text or a number" })
+  .union([z.string(), z.number(), z.bigint()], { error: "expected text or a number" })
   .transform((name) => cleanName(String(name)));
 
-export const familyFields = {
-  family: nameSchema.nullish(),
-  repo: nameSchema.nullish(),
-  repository: nameSchema.nullish(),
-};
+export const textSchema = z.string({
+  error: ({ input }) => (input == null ? "missing" : "expected text"),
+});
 
-export function familyOf(id: string, named: z.output<z.ZodObject<typeof familyFields>>): string {
-  return named.family || named.repo || named.repository || id;
+/** Text with Unix line ends. */
+export const linesSchema = textSchema.transform((text) => text.replaceAll("\r\n", "\n"));
+
+/** Tools that export tables often write a nested value as a string of JSON. */
+export function orAsJson<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess((value) => {
+    try {
+      return typeof value === "string" ? JSON.parse(value) : value;
+    } catch {
+      return value;
+    }
+  }, schema);
 }

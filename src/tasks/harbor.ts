@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../domain/errors.js";
@@ -10,11 +10,13 @@ import { checkTaskCount, MAX_SUITE_BYTES, megabytes } from "./limits.js";
 import { findName, TaskFolder } from "./task-folder.js";
 import { parseTaskToml, settingsOf, unsupportedFeatures } from "./task-toml.js";
 import { type Listing, readListed, sortedByPath } from "./tree.js";
-import { UnsupportedError } from "./unsupported.js";
+import { refuseFeatures, UnsupportedError } from "./unsupported.js";
 
 const NOT_A_TASK = /^\.|^__MACOSX$|^__pycache__$/;
 const COMPOSE_FILE = /^docker-compose\.ya?ml$/i;
 const SHELL_SCRIPT = /\.(sh|bash)$/i;
+/** Benchmarks mark their text with these, to find it in training data. Harbor hides them too. */
+const CANARY_LINES = /^(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*(?:\n|$))+/i;
 
 /** A usable task whose files are still unread. */
 type Surveyed = { settings: TaskSettings; listings: Record<keyof TaskFiles, Listing> };
@@ -92,7 +94,7 @@ function survey(folder: TaskFolder): Surveyed {
   const config = parseTaskToml(toml.text, toml.path);
   refuseFeatures(unsupportedFeatures(config));
 
-  const instruction = folder.text("instruction.md").text.trim();
+  const instruction = folder.text("instruction.md").text.replace(CANARY_LINES, "").trim();
   if (!instruction) throw new UnsupportedError("instruction.md is missing or empty");
   const tests = folder.listing("tests");
   if (!hasScript(tests, "test.sh")) throw new UnsupportedError("it has no tests/test.sh");
@@ -101,22 +103,22 @@ function survey(folder: TaskFolder): Surveyed {
   if (environment.entries.some(({ path }) => COMPOSE_FILE.test(path))) {
     refuseFeatures(["docker-compose"]);
   }
+  const graded = [...tests.entries, ...solution.entries];
+  if (graded.some(({ path }) => posix.basename(path) === ".harborignore")) {
+    refuseFeatures([".harborignore"]);
+  }
 
-  const hasDockerfile = hasScript(environment, "Dockerfile");
-  const settings = { ...settingsOf(idOf(folder), config, hasDockerfile), instruction };
+  const dockerfile = dockerfileIn(environment);
+  const settings = { ...settingsOf(idOf(folder), config, dockerfile), instruction };
+  const builtAlready = settings.environment.kind === "image" && dockerfile !== undefined;
   return {
     settings,
     listings: {
-      environment: settings.environment.kind === "image" ? emptied(environment) : environment,
+      environment: builtAlready ? emptied(environment) : environment,
       tests,
       solution: hasScript(solution, "solve.sh") ? solution : emptied(solution),
     },
   };
-}
-
-function refuseFeatures(features: readonly string[]): void {
-  if (features.length === 0) return;
-  throw new UnsupportedError(`it needs ${features.join(" and ")}, which Pawl does not support`);
 }
 
 function emptied(listing: Listing): Listing {
@@ -135,6 +137,12 @@ function hasScript(listing: Listing, wanted: string): boolean {
   if (listing.entries.some(({ path }) => path === posix.normalize(entry.target))) return true;
   const folder = basename(listing.directory);
   throw new UnsupportedError(`${folder}/${name} is a link that does not lead into ${folder}/`);
+}
+
+function dockerfileIn(environment: Listing): string | undefined {
+  if (!hasScript(environment, "Dockerfile")) return undefined;
+  const path = join(environment.directory, nameIn(environment, "Dockerfile") ?? "");
+  return decodeText(readFileSync(path), path);
 }
 
 function readFiles({ settings, listings }: Surveyed): Task {

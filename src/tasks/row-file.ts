@@ -6,15 +6,18 @@ import { decodeText } from "../system/text.js";
 import { MAX_ROWS_BYTES, megabytes } from "./limits.js";
 
 const ROW_FILE = /\.(jsonl|ndjson|json)(\.gz)?$/i;
+const PARQUET_FILE = /\.parquet$/i;
 
-export async function readRowFile(path: string): Promise<string> {
-  if (!ROW_FILE.test(path)) {
+/** The text of a JSON file, or the records of a Parquet file. */
+export async function readRowFile(path: string): Promise<string | unknown[]> {
+  if (!ROW_FILE.test(path) && !PARQUET_FILE.test(path)) {
     throw new InputError(
-      `${path}: expected a folder of tasks, or rows in a .jsonl, .json, .jsonl.gz or .json.gz file`,
+      `${path}: expected a folder of tasks, or rows in a .jsonl, .json, .jsonl.gz, .json.gz or .parquet file`,
     );
   }
   if ((await stat(path)).size > MAX_ROWS_BYTES) throw tooLarge(path);
   const bytes = await readFile(path);
+  if (PARQUET_FILE.test(path)) return readParquet(bytes, path);
   return decodeText(/\.gz$/i.test(path) ? await decompress(bytes, path) : bytes, path);
 }
 
@@ -23,6 +26,22 @@ function decompress(bytes: Buffer, path: string): Promise<Buffer> {
     if (error instanceof RangeError) throw tooLarge(path);
     throw new InputError(`${path}: this is not a whole gzip file (${messageOf(error)})`);
   });
+}
+
+async function readParquet(bytes: Buffer, path: string): Promise<unknown[]> {
+  // The decompressors take long to load, and few commands need them.
+  const { parquetMetadata, parquetReadObjects } = await import("hyparquet");
+  const { compressors } = await import("hyparquet-compressors");
+  const file = new Uint8Array(bytes).buffer;
+  try {
+    const metadata = parquetMetadata(file);
+    const size = metadata.row_groups.reduce((sum, group) => sum + group.total_byte_size, 0n);
+    if (size > MAX_ROWS_BYTES) throw tooLarge(path);
+    return await parquetReadObjects({ file, metadata, compressors });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`${path}: this is not a whole Parquet file (${messageOf(error)})`);
+  }
 }
 
 function tooLarge(path: string): InputError {

@@ -1,5 +1,6 @@
 import { textFile } from "../domain/files.js";
 import type { Task } from "../domain/task.js";
+import type { Identity } from "./identity.js";
 import { RUNNER, testScript } from "./row-runner.js";
 
 const TEST_TIMEOUT_SECONDS = 10;
@@ -11,8 +12,7 @@ const SOLVE_FILE = textFile(
 );
 
 export type FunctionProblem = {
-  id: string;
-  family: string;
+  identity: Identity;
   /** Python source that ends in the unfinished function. */
   prompt: string;
   entryPoint: string;
@@ -25,10 +25,10 @@ export type FunctionProblem = {
 };
 
 export function functionTask(problem: FunctionProblem): Task {
-  const { id, family, prompt, entryPoint, test, solution } = problem;
+  const { identity, prompt, entryPoint, test, solution } = problem;
   return {
-    id,
-    family,
+    ...identity,
+    language: "python",
     environment: { kind: "files" },
     workdir: "/app",
     variables: {},

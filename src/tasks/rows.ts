@@ -2,24 +2,34 @@ import { z } from "zod";
 import { InputError, messageOf } from "../domain/errors.js";
 import type { RejectedTask, Task } from "../domain/task.js";
 import { parseWith } from "../system/validate.js";
-import { familyFields, familyOf, nameSchema, table } from "./fields.js";
+import {
+  linesSchema as code,
+  isTable,
+  nameSchema,
+  orAsJson,
+  table,
+  textSchema as text,
+} from "./fields.js";
+import { identityFields, identityOf } from "./identity.js";
 import { checkTaskCount } from "./limits.js";
 import { calledFunctions, completed, withImports } from "./python-source.js";
 import { functionTask } from "./row-task.js";
+import { fromSweRow } from "./swe/task.js";
 
 const IDENTIFIER = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
 const DEFINES_CHECK = /^def\s+check\s*\(/m;
 
-const text = z.string({ error: ({ input }) => (input == null ? "missing" : "expected text") });
-const code = text.transform((source) => source.replaceAll("\r\n", "\n"));
 const identity = {
   task_id: nameSchema.refine((id) => id !== "", "empty"),
-  ...familyFields,
+  ...identityFields,
 };
 
 const formatSchema = table({
   entry_point: z.unknown().optional(),
   test_list: z.unknown().optional(),
+  instance_id: z.unknown().optional(),
+  /** VERSE's files keep each SWE row in this column. */
+  extra_info: orAsJson(z.unknown()).optional(),
 });
 
 const humanEvalSchema = table({
@@ -40,10 +50,14 @@ const mbppSchema = table({
   test_imports: z.array(code).nullish(),
 });
 
-/** Parses HumanEval or MBPP rows, given as JSON lines or as one JSON array. */
-export function parseRows(source: string, path: string): (Task | RejectedTask)[] {
+type PlacedRow = { place: string; row: unknown };
+
+/** Parses rows that are given as a table's records, as JSON lines, or as one JSON document. */
+export function parseRows(source: string | unknown[], path: string): (Task | RejectedTask)[] {
+  const rows = typeof source === "string" ? splitRows(source, path) : numbered(source);
+  checkTaskCount(rows.length, path);
   const places = new Map<string, string>();
-  return splitRows(source, path).map(({ place, row }) => {
+  return rows.map(({ place, row }) => {
     const task = parseRow(row, `${path}, ${place}`);
     const earlier = places.get(task.id);
     if (earlier) {
@@ -54,16 +68,16 @@ export function parseRows(source: string, path: string): (Task | RejectedTask)[]
   });
 }
 
-function splitRows(source: string, path: string): { place: string; row: unknown }[] {
-  if (source.trimStart().startsWith("[")) {
-    const rows = parseWith(z.array(z.unknown()), parseJson(source, path), path);
-    checkTaskCount(rows.length, path);
-    return rows.map((row, index) => ({ place: `row ${index + 1}`, row }));
-  }
+function numbered(rows: readonly unknown[]): PlacedRow[] {
+  return rows.map((row, index) => ({ place: `row ${index + 1}`, row }));
+}
+
+function splitRows(source: string, path: string): PlacedRow[] {
+  // A brace alone on its line begins one indented row.
+  if (/^\s*(\[|\{[ \t]*\n)/.test(source)) return numbered([parseJson(source, path)].flat());
   const lines = source
     .split("\n")
     .flatMap((line, index) => (line.trim() ? [{ line, place: `line ${index + 1}` }] : []));
-  checkTaskCount(lines.length, path);
   return lines.map(({ line, place }) => ({
     place,
     row: parseJson(line.trim(), `${path}, ${place}`),
@@ -81,7 +95,10 @@ function parseJson(source: string, where: string): unknown {
 }
 
 function parseRow(row: unknown, where: string): Task | RejectedTask {
-  const { entry_point, test_list } = parseWith(formatSchema, row, where);
+  const { entry_point, test_list, instance_id, extra_info } = parseWith(formatSchema, row, where);
+  if (isTable(extra_info) && "instance_id" in extra_info) return fromSweRow(extra_info, where);
+  if (instance_id != null && entry_point == null && test_list == null)
+    return fromSweRow(row, where);
   return test_list != null && entry_point == null
     ? fromMbpp(parseWith(mbppSchema, row, where))
     : fromHumanEval(parseWith(humanEvalSchema, row, where));
@@ -92,8 +109,7 @@ function fromHumanEval(row: z.output<typeof humanEvalSchema>): Task | RejectedTa
   if (!prompt.trim()) return { id, reason: "its prompt is empty" };
   if (!DEFINES_CHECK.test(test)) return { id, reason: "its test defines no check(candidate)" };
   return functionTask({
-    id,
-    family: familyOf(id, row),
+    identity: identityOf(id, row),
     prompt,
     entryPoint: row.entry_point,
     alsoCalled: calledFunctions(body ?? "", test)
@@ -116,8 +132,7 @@ function fromMbpp(row: z.output<typeof mbppSchema>): Task | RejectedTask {
   const asserts = row.test_list.map((line) => `    ${line.trim().replaceAll("\n", "\n    ")}\n`);
   const setUp = [...(row.test_imports ?? []), row.test_setup_code ?? ""].join("\n");
   return functionTask({
-    id,
-    family: familyOf(id, row),
+    identity: identityOf(id, row),
     prompt: `def ${main.signature}:\n    """\n    ${docstring}\n    """\n`,
     entryPoint: main.name,
     alsoCalled: [],

@@ -3,11 +3,14 @@ import { z } from "zod";
 import { InputError } from "../domain/errors.js";
 import type { TaskSettings } from "../domain/task.js";
 import { parseWith } from "../system/validate.js";
-import { familyFields, familyOf, nameSchema, table } from "./fields.js";
+import { nameSchema, table } from "./fields.js";
+import { identityFields, identityOf } from "./identity.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const LEGACY_SIZE = /^(?<amount>\d+(?:\.\d+)?)\s*(?<unit>[KMG])(?:i?B?)$/i;
 const MEGABYTES_IN: Record<string, number> = { K: 1 / 1024, M: 1, G: 1024 };
+/** SkillsBench sets no `skills_dir`. Its Dockerfiles copy the skills to where each agent looks. */
+const COPIES_SKILLS = /^\s*COPY\s+(?:--\S+\s+)*(?:\.\/)?skills\/?\s+(\/\S+)\s*$/im;
 
 const positive = z.number().positive();
 const list = z.array(z.unknown()).default([]);
@@ -29,8 +32,28 @@ const legacyMegabytes = z
   })
   .pipe(positive);
 
+/** Harbor leaves this table free, so a label of another shape is no mistake. */
+const metadataFields = {
+  ...identityFields,
+  language: identityFields.language.catch(undefined),
+  created_at: identityFields.created_at.catch(undefined),
+};
+
+const absolutePath = z.string().trim().startsWith("/", "expected an absolute path");
+const networkMode = word.pipe(z.enum(["public", "no-network", "allowlist"])).optional();
+
+const serverSchema = table({
+  name: nameSchema.refine((name) => name !== "", "empty"),
+  transport: word.default("sse"),
+  command: z.string().default(""),
+  args: z.array(z.string()).default([]),
+}).refine(({ transport, command }) => transport !== "stdio" || command !== "", {
+  path: ["command"],
+  error: "missing",
+});
+
 const configSchema = table({
-  metadata: table(familyFields).prefault({}),
+  metadata: table(metadataFields).prefault({}),
   agent: table({ timeout_sec: positive.optional(), user: nameSchema.optional() }).prefault({}),
   verifier: table({
     timeout_sec: positive.default(DEFAULT_TIMEOUT_SECONDS),
@@ -39,6 +62,7 @@ const configSchema = table({
     environment_mode: word.pipe(z.enum(["shared", "separate"])).optional(),
     environment: z.unknown().optional(),
     collect: list,
+    network_mode: networkMode,
   }).prefault({}),
   environment: table({
     docker_image: z.string().trim().optional(),
@@ -47,13 +71,15 @@ const configSchema = table({
     cpus: positive.optional(),
     memory_mb: positive.optional(),
     memory: legacyMegabytes.optional(),
-    workdir: z.string().trim().startsWith("/", "expected an absolute path").optional(),
+    workdir: absolutePath.optional(),
     env: variables,
     gpus: z.number().nonnegative().default(0),
     tpu: z.unknown().optional(),
-    mcp_servers: list,
+    mcp_servers: z.array(serverSchema).default([]),
     healthcheck: z.unknown().optional(),
-    skills_dir: z.string().optional(),
+    skills_dir: z.string().trim().optional(),
+    network_mode: networkMode,
+    allow_internet: z.boolean().default(true),
   }).prefault({}),
   solution: table({ env: variables }).prefault({}),
   steps: list,
@@ -76,9 +102,11 @@ export function unsupportedFeatures({ environment, verifier, steps }: TaskConfig
     [environment.gpus, "GPUs (environment.gpus)"],
     [environment.tpu, "a TPU (environment.tpu)"],
     [environment.os !== "linux", `a system other than Linux (environment.os = ${environment.os})`],
-    [environment.mcp_servers.length, "MCP servers (environment.mcp_servers)"],
+    ...environment.mcp_servers.map(({ name, transport }): [boolean, string] => [
+      transport !== "stdio",
+      `an MCP server that is reached over ${transport}, not stdio ("${name}")`,
+    ]),
     [environment.healthcheck, "a healthcheck (environment.healthcheck)"],
-    [environment.skills_dir, "skills of its own (environment.skills_dir)"],
     [
       verifier.environment_mode === "separate" || verifier.environment,
       "a separate verifier environment",
@@ -91,18 +119,25 @@ export function unsupportedFeatures({ environment, verifier, steps }: TaskConfig
 export function settingsOf(
   id: string,
   config: TaskConfig,
-  hasDockerfile: boolean,
+  dockerfile: string | undefined,
 ): Omit<TaskSettings, "instruction"> {
   const { agent, environment, verifier } = config;
   const memoryMb = environment.memory_mb ?? environment.memory;
+  const servers = environment.mcp_servers.map(({ name, command, args }) => ({
+    name,
+    command,
+    args,
+  }));
+  const skillsDirectory = environment.skills_dir || COPIES_SKILLS.exec(dockerfile ?? "")?.[1];
   return {
-    id,
-    family: familyOf(id, config.metadata),
-    environment: environmentOf(config, hasDockerfile),
+    ...identityOf(id, config.metadata),
+    environment: environmentOf(config, dockerfile !== undefined),
     ...(environment.workdir && { workdir: environment.workdir }),
     ...(environment.cpus && { cpus: environment.cpus }),
     ...(memoryMb && { memoryMb }),
     variables: environment.env,
+    ...(servers.length > 0 && { servers }),
+    ...(skillsDirectory && { skillsDirectory }),
     agent: {
       ...(agent.timeout_sec && { timeoutSeconds: agent.timeout_sec }),
       ...(agent.user && { user: agent.user }),
@@ -111,9 +146,16 @@ export function settingsOf(
       timeoutSeconds: verifier.timeout_sec,
       ...(verifier.user && { user: verifier.user }),
       variables: verifier.env,
+      ...(keepsVerifierOffline(config) && { offline: true }),
     },
     solution: { variables: config.solution.env },
   };
+}
+
+/** Pawl cannot hold a verifier to a list of hosts, so one that has such a list gets no network. */
+function keepsVerifierOffline({ verifier, environment }: TaskConfig): boolean {
+  const mode = verifier.network_mode ?? environment.network_mode;
+  return mode === undefined ? !environment.allow_internet : mode !== "public";
 }
 
 function environmentOf(config: TaskConfig, hasDockerfile: boolean): TaskSettings["environment"] {

@@ -1,16 +1,21 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
+import dockerignore from "@balena/dockerignore";
 import { z } from "zod";
 import { messageOf } from "../../domain/errors.js";
+import type { FileTree } from "../../domain/files.js";
 import { hashBytes, hashValue } from "../../domain/hash.js";
 import type { SandboxSettings } from "../../domain/sandbox-settings.js";
 import type { Task } from "../../domain/task.js";
+import { lacksNetwork } from "../../system/network-errors.js";
 import { packTree } from "../archive.js";
 import { SandboxUnavailableError, UnusableTaskError } from "../sandbox.js";
 import { dial, type Engine, EngineTimeoutError, statusOf } from "./engine.js";
 
 const PULL_SECONDS = 1800;
 const LOG_CHARACTERS = 2000;
+const BUILDKIT_SYNTAX =
+  /^\s*(?:RUN|COPY|ADD)\b.*?\s(--(?:mount|link|chmod|network)\b|<<-?["']?\w+)/im;
 
 const inspectionSchema = z.object({
   Id: z.string(),
@@ -34,11 +39,13 @@ export class Images {
       const name = environment.kind === "image" ? environment.image : this.settings.image;
       return this.obtain(name, "pulled", () => this.pull(name));
     }
-    const context = await packTree(files.environment);
+    const context = await packTree(withoutIgnored(files.environment));
     const network = this.settings.network.includes("setup");
     const tag = `pawl-task:${hashValue([hashBytes(context), network]).slice(0, 32)}`;
     return this.obtain(tag, "built", () =>
-      this.build(tag, context, network, environment.buildTimeoutSeconds),
+      this.build(tag, context, network, environment.buildTimeoutSeconds).catch((error: unknown) => {
+        throw withAdvice(error, textOf(files.environment, "Dockerfile"), network);
+      }),
     );
   }
 
@@ -96,6 +103,31 @@ export class Images {
       seconds,
     );
   }
+}
+
+function textOf(files: FileTree, name: string): string {
+  const entry = files.find(({ path }) => path === name);
+  return entry?.kind === "file" ? new TextDecoder().decode(entry.content) : "";
+}
+
+/** The engine leaves `.dockerignore` to its client. */
+function withoutIgnored(context: FileTree): FileTree {
+  const rules = dockerignore.default({ ignorecase: false }).add(textOf(context, ".dockerignore"));
+  // The engine needs these two, and drops them itself if they are listed.
+  const always = ["Dockerfile", ".dockerignore"];
+  return context.filter(({ path }) => always.includes(path) || !rules.ignores(path));
+}
+
+function withAdvice(error: unknown, dockerfile: string, network: boolean): unknown {
+  if (!(error instanceof Error) || error instanceof SandboxUnavailableError) return error;
+  const syntax = BUILDKIT_SYNTAX.exec(dockerfile)?.[1];
+  if (syntax) {
+    error.message += `\nIts Dockerfile has BuildKit's syntax (${syntax}), which Pawl does not support.`;
+  } else if (!network && lacksNetwork(error.message)) {
+    error.message +=
+      "\nThe build needs a network. To allow it, list `setup` under sandbox.network.";
+  }
+  return error;
 }
 
 /** The engine answers 200 at once, and reports a failure as one of the lines that follow. */
