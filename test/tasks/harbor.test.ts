@@ -77,6 +77,7 @@ describe("settings", () => {
     expect(taskSettingsSchema.parse(task)).toEqual({
       id: "a",
       family: "org/repo",
+      repository: "org/repo",
       instruction: expect.any(String),
       environment: { kind: "dockerfile", buildTimeoutSeconds: 120 },
       workdir: "/srv",
@@ -100,7 +101,25 @@ describe("settings", () => {
     expect(task.files.environment).toEqual([]);
   });
 
+  test("an image with no Dockerfile keeps its files, and canary lines are hidden", async () => {
+    const task = await loadOne({
+      ...MINIMAL,
+      "instruction.md": "<!-- Canary 1 -->\r\n# canary 2\r\n\r\nFeed the canary.",
+      "task.toml": 'environment.docker_image = "python:3"\nmetadata.language = ["go", "c"]',
+      "environment/given": "x",
+    });
+    expect(task.instruction).toBe("Feed the canary.");
+    expect(task.files.environment).toEqual([textFile("given", "x")]);
+  });
+
+  test("skills are found where a SkillsBench Dockerfile copies them", async () => {
+    const dockerfile = "FROM x\r\nCOPY skills /root/.claude/skills\r\nCOPY skills /b\r\n";
+    const task = await loadOne({ ...MINIMAL, "environment/Dockerfile": dockerfile });
+    expect(task.skillsDirectory).toBe("/root/.claude/skills");
+  });
+
   test.each([
+    ['environment.mcp_servers = [{ name = "m", transport = "stdio" }]', /0\.command: missing/],
     ["[agent]\ntimeout_sec = = 3", /a\/task\.toml, line 2, column \d+: /],
     ['verifier.timeout_sec = "soon"', /a\/task\.toml: verifier\.timeout_sec: .*expected number/],
     ['environment.memory = "lots"', /environment\.memory: expected a size/],
@@ -124,7 +143,8 @@ describe("rejections", () => {
     ["GPUs", withToml("environment.gpus = 1")],
     ["TPU", withToml('environment.tpu = { type = "v4" }')],
     ["other than Linux", withToml('environment.os = "windows"')],
-    ["MCP servers", withToml('[[environment.mcp_servers]]\nname = "m"')],
+    [".harborignore", { ...MINIMAL, "tests/.harborignore": "" }],
+    ['reached over sse, not stdio ("m")', withToml('[[environment.mcp_servers]]\nname = "m"')],
     ["healthcheck", withToml('environment.healthcheck.command = "true"')],
     ["separate verifier", withToml('verifier.environment_mode = "separate"')],
     ["separate verifier", withToml("[verifier.environment]")],
