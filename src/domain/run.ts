@@ -3,7 +3,7 @@ import { ablatedPartSchema, partEffectSchema } from "./ablation.js";
 import { comparisonSchema, outcomeSchema } from "./comparison.js";
 import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
-import { SPLITS, type Split } from "./task.js";
+import { SPLITS, type Split, taskLabelsSchema } from "./task.js";
 
 export const runIdSchema = z
   .string()
@@ -12,6 +12,7 @@ export const runIdSchema = z
 export const runTaskSchema = z.object({
   id: z.string(),
   family: z.string(),
+  ...taskLabelsSchema.shape,
   hash: z.string(),
   /** Absent outside evolutions. */
   split: z.enum(SPLITS).optional(),
