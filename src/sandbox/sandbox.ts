@@ -23,9 +23,10 @@ export interface Sandbox {
   /**
    * Runs one command in the persistent shell. Nothing a command does makes this throw: if it ends
    * the shell or times out, its processes are killed and the next command gets a new shell on the
-   * same files. It throws only when the sandbox itself is broken or closed.
+   * same files. It throws only when the sandbox itself is broken or closed. `timeUp` brings the
+   * timeout forward, for a caller that keeps a clock of its own.
    */
-  run(command: string, timeoutSeconds: number): Promise<CommandResult>;
+  run(command: string, timeoutSeconds: number, timeUp?: AbortSignal): Promise<CommandResult>;
   /** Adds files under `directory`, creating it. Nothing is ever unpacked on the host. */
   upload(directory: string, files: FileTree): Promise<void>;
   /** Reads a directory, without following links. A missing one is empty. */
@@ -43,6 +44,8 @@ export type OpenOptions = {
   network: boolean;
   /** Absolute directory to files, placed after the task's environment. Saves round trips. */
   uploads?: Record<string, FileTree>;
+  /** Absolute path to the host's file, folder or socket that is seen there, read-only. */
+  mounts?: Record<string, string> | undefined;
   /**
    * What to keep track of, which takes a listing of the files each time. With `workdir`, every
    * command is taken to have changed the disk and the shell; with `nothing`, every file is taken as touched too.

@@ -82,8 +82,8 @@ class SupervisedSandbox implements Sandbox {
     });
   }
 
-  run(command: string, timeoutSeconds: number): Promise<CommandResult> {
-    return this.withParts(({ shell }) => shell.run(command, timeoutSeconds));
+  run(command: string, timeoutSeconds: number, timeUp?: AbortSignal): Promise<CommandResult> {
+    return this.withParts(({ shell }) => shell.run(command, timeoutSeconds, timeUp));
   }
 
   upload(directory: string, files: FileTree): Promise<void> {

@@ -89,7 +89,7 @@ class BubblewrapProvider implements SandboxProvider {
     };
     const workdir = task.workdir ?? DEFAULT_WORKDIR;
     const writable = [workdir, ...Object.keys(options.uploads ?? {})].map((at) => resolve("/", at));
-    const args = this.argumentsFor(limits, writable, options.network);
+    const args = this.argumentsFor(limits, writable, options);
     return openSandbox(await this.enclose(args, limits), { task, options, workdir, processes });
   }
 
@@ -123,7 +123,11 @@ class BubblewrapProvider implements SandboxProvider {
     return this.cgroups.find((parent) => parent.controller === controller);
   }
 
-  private argumentsFor(limits: Limits, writable: readonly string[], network: boolean): string[] {
+  private argumentsFor(
+    limits: Limits,
+    writable: readonly string[],
+    { network, mounts = {} }: OpenOptions,
+  ): string[] {
     const tmpfs = (megabytes: number, path: string): string[] => [
       "--size",
       String(Math.ceil(megabytes * 2 ** 20)),
@@ -138,6 +142,7 @@ class BubblewrapProvider implements SandboxProvider {
       ...["--proc", "/proc", "--dev", "/dev", ...tmpfs(limits.memoryMb / 8, "/dev/shm")],
       ...["--remount-ro", "/dev", "--perms", "1777", "--dir", "/tmp", "--dir", HOME],
       ...this.view.mounts(writable, network),
+      ...Object.entries(mounts).flatMap(([target, source]) => ["--ro-bind", source, target]),
       ...["--chdir", "/", "--clearenv"],
       ...Object.entries(variables).flatMap((variable) => ["--setenv", ...variable]),
       ...BOOTSTRAP,

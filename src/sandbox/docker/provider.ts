@@ -124,6 +124,12 @@ class DockerProvider implements SandboxProvider {
         // The supervisor must be process 1, whatever the engine's default.
         Init: false,
         NetworkMode: options.network ? "default" : "none",
+        Mounts: Object.entries(options.mounts ?? {}).map(([Target, Source]) => ({
+          Type: "bind",
+          Source,
+          Target,
+          ReadOnly: true,
+        })),
         CapDrop: ["ALL"],
         CapAdd: CAPABILITIES,
         SecurityOpt: ["no-new-privileges"],

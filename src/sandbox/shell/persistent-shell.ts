@@ -62,10 +62,10 @@ export class PersistentShell {
     this.directory = options.workdir;
   }
 
-  async run(command: string, timeoutSeconds: number): Promise<CommandResult> {
+  async run(command: string, timeoutSeconds: number, timeUp?: AbortSignal): Promise<CommandResult> {
     const before = this.lastSurvey ?? (await this.survey());
     await this.clockTick;
-    const step = await this.runInLiveShell(command, timeoutSeconds);
+    const step = await this.runInLiveShell(command, timeoutSeconds, timeUp);
     const changedState = step.state === undefined || step.state !== this.state;
     this.state = step.state;
     const after = await this.survey();
@@ -89,12 +89,17 @@ export class PersistentShell {
     this.lastSurvey = undefined;
   }
 
-  private async runInLiveShell(command: string, timeoutSeconds: number): Promise<Step> {
-    const step = await this.step("run", command, timeoutSeconds);
+  private async runInLiveShell(
+    command: string,
+    timeoutSeconds: number,
+    timeUp?: AbortSignal,
+  ): Promise<Step> {
+    const step = await this.step("run", command, timeoutSeconds, timeUp);
     if (step) return step;
     const started = await this.step("start", this.prelude(), START_SECONDS);
     this.state = started?.state;
-    const retried = this.state !== undefined && (await this.step("run", command, timeoutSeconds));
+    const retried =
+      this.state !== undefined && (await this.step("run", command, timeoutSeconds, timeUp));
     if (retried) return retried;
     const output = new BoundedOutput();
     output.add(Buffer.from("[no shell can start: bash or cat is missing or damaged]\n"));
@@ -113,19 +118,23 @@ export class PersistentShell {
     verb: "start" | "run",
     command: string,
     timeoutSeconds: number,
+    timeUp?: AbortSignal,
   ): Promise<Step | undefined> {
     const { channel } = this;
     const output = new BoundedOutput();
     const timeoutMs = Math.min(timeoutSeconds * 1000, LONGEST_TIMEOUT_MS);
     let timedOut = false;
     const checks = setInterval(() => channel.send("check"), CHECK_INTERVAL_MS);
-    const deadline = setTimeout(() => {
+    const expire = (): void => {
+      if (!timedOut) channel.send("reset");
       timedOut = true;
-      channel.send("reset");
-    }, timeoutMs);
+    };
+    const deadline = setTimeout(expire, timeUp?.aborted ? 0 : timeoutMs);
+    timeUp?.addEventListener("abort", expire);
     const stopTimers = (): void => {
       clearInterval(checks);
       clearTimeout(deadline);
+      timeUp?.removeEventListener("abort", expire);
     };
 
     try {

@@ -10,6 +10,13 @@ export function quote(text: string): string {
  */
 export const BOOTSTRAP = ["bash", "-c", 'read -rd ""; read -rd "" script; eval "$script"'];
 
+/** Arguments of `find` whose output changes when a file does, caches of git and Python aside. */
+export const LIST_FILES = [
+  "-xdev \\( -name __pycache__ -o -name .pytest_cache -o -name .mypy_cache -o -name .ruff_cache \\) -prune",
+  "-o -type d -printf '%p %m %U\\n' -o -path '*/.git/index' -printf '%p %s\\n'",
+  "-o -printf '%p %s %i %C@\\n'",
+].join(" ");
+
 const DUMP_STATE = `builtin declare -p; builtin declare -f; builtin alias; builtin trap; builtin umask; builtin ulimit -a; builtin printf '%s\\n' "$@";`;
 
 /**
@@ -124,10 +131,7 @@ do_survey() {
   reply listing
   roots=()
   for root in "$argument" "$HOME" /tmp; do [[ -e $root ]] && roots+=("$root"); done
-  [[ $argument ]] && find "\${roots[@]:-/dev/null}" -xdev \\
-    \\( -name __pycache__ -o -name .pytest_cache -o -name .mypy_cache -o -name .ruff_cache \\) -prune \\
-    -o -type d -printf '%p %m %U\\n' -o -path '*/.git/index' -printf '%p %s\\n' \\
-    -o -printf '%p %s %i %C@\\n' >&9
+  [[ $argument ]] && find "\${roots[@]:-/dev/null}" ${LIST_FILES} >&9
   reply surveyed "$crowded" "\${strays[*]}"
   release
 }
