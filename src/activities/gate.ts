@@ -5,8 +5,8 @@ import type { Purpose } from "../domain/episode.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import { isFinalTest } from "../domain/purpose.js";
 import type { Pause } from "../domain/run.js";
-import { ModelError } from "../models/model.js";
-import { completeWithRetries } from "../models/retry.js";
+import { type Completion, ModelError } from "../models/model.js";
+import { type Call, callWithRetries, type Timed } from "../models/retry.js";
 import { describeBudget, exhaustedUnit, type Reserve, reserveFor } from "../search/budget.js";
 import type { Claim, EpisodeIdentity } from "../store/episodes.js";
 import type { Role } from "../store/ledger.js";
@@ -62,17 +62,28 @@ export class Gate {
   }
 
   paidModel(role: Role, settings: ModelSettings): PaidModel {
+    return async (request): ReturnType<PaidModel> => {
+      const model = await this.run.model(settings);
+      return this.pay(role, settings, (signal) => model.complete(request, signal));
+    };
+  }
+
+  /** Makes one call to a role's model, waiting through outages. The caller stores its charge. */
+  async pay<Result extends Completion>(
+    role: Role,
+    settings: ModelSettings,
+    call: Call<Result>,
+  ): Promise<Timed<Result>> {
     const { run, signal } = this;
-    return async (request): ReturnType<PaidModel> =>
-      completeWithRetries(await run.model(settings), request, {
-        signal,
-        beforeAttempt: async () => void (await this.pass()),
-        onWait: (reason) => this.reportWait(reason && `the ${role}'s model: ${reason}`),
-        onProbe: (charge) => run.store.runs.charge(run.id, role, charge),
-      }).catch((error: unknown) => {
-        if (!(error instanceof ModelError && error.kind === "configuration")) throw error;
-        return this.pause({ by: "configuration", reason: `the ${role}'s model: ${error.message}` });
-      });
+    return callWithRetries(await run.model(settings), call, {
+      signal,
+      beforeAttempt: async () => void (await this.pass()),
+      onWait: (reason) => this.reportWait(reason && `the ${role}'s model: ${reason}`),
+      onProbe: (charge) => run.store.runs.charge(run.id, role, charge),
+    }).catch((error: unknown) => {
+      if (!(error instanceof ModelError && error.kind === "configuration")) throw error;
+      return this.pause({ by: "configuration", reason: `the ${role}'s model: ${error.message}` });
+    });
   }
 
   /** Waits a moment for something outside the run, and lets `status` say so. */

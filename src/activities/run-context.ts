@@ -81,8 +81,12 @@ export class RunContext {
     return this.cached(hash, async () => loadHarness(await this.files(hash)));
   }
 
+  keyFor(settings: ModelSettings): string | undefined {
+    return this.variables?.[keyVariable(settings) ?? ""];
+  }
+
   model(settings: ModelSettings): Promise<Model> {
-    const key = this.variables?.[keyVariable(settings) ?? ""];
+    const key = this.keyFor(settings);
     return this.cached(JSON.stringify([settings, key]), async () => createModel(settings, key));
   }
 

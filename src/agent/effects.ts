@@ -1,11 +1,9 @@
 import { seedFrom } from "../domain/hash.js";
 import type { EntryOf } from "../domain/journal.js";
-import type { Message, Reply, ToolSpec } from "../domain/messages.js";
+import { type Message, NO_USAGE, type Reply, type ToolSpec } from "../domain/messages.js";
 import { type Completion, ModelError, type ModelRequest } from "../models/model.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { DivergedError, type Journal } from "./journal.js";
-
-const NO_USAGE = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 
 /** Makes one paid call, waiting through outages. It throws to pause the episode. */
 export type PaidModel = (request: ModelRequest) => Promise<Completion & { durationMs: number }>;

@@ -15,6 +15,10 @@ const WITHOUT_EFFECT = new Set([
   ...["Skill", "ExitPlanMode", "update_plan", "view_image", "web_search_call"],
 ]);
 
+/** Claude Code's, and Codex's for a tool that the model was not given or a patch that does not fit. */
+const REFUSAL =
+  /^(<tool_use_error>|unsupported (custom tool )?call: |apply_patch verification failed)/;
+
 const workdirSchema = z.string().nullish();
 const commandSchema = z.object({ command: z.string() });
 const execSchema = z.object({ cmd: z.string(), workdir: workdirSchema });
@@ -28,7 +32,11 @@ export class Translator {
   private readonly keyboard = new Keyboard();
   private readonly failed = new Set<string>();
 
-  constructor(private readonly agent: string) {}
+  /** `hasApplyPatch` says that the commands will find Codex's `apply_patch` program. */
+  constructor(
+    private readonly agent: string,
+    private readonly hasApplyPatch = false,
+  ) {}
 
   /** The tools with a call that no command can redo. */
   get unreplayable(): string[] {
@@ -65,13 +73,16 @@ export class Translator {
         return typeof args.keystrokes === "string" ? this.typed(args.keystrokes) : undefined;
       case "exec_command": {
         const call = execSchema.safeParse(args).data;
-        return call && codexShell(call.cmd, call.workdir);
+        return call && this.codexShell(call.cmd, call.workdir);
       }
       case "shell":
       case "shell_command": {
         const call = shellSchema.safeParse(args).data;
-        return call && codexShell(call.command, call.workdir);
+        return call && this.codexShell(call.command, call.workdir);
       }
+      case "apply_patch":
+        if (!this.hasApplyPatch || typeof args.input !== "string") return undefined;
+        return { name, args, command: `printf %s ${quote(args.input)} | apply_patch` };
       case "write_stdin":
         return args.chars ? undefined : { name, args };
       default: {
@@ -80,6 +91,11 @@ export class Translator {
         return edit === undefined ? undefined : { name, args, command: edit };
       }
     }
+  }
+
+  private codexShell(command: string, workdir?: string | null): Translation | undefined {
+    if (!this.hasApplyPatch && /(^|&&|;)[ \t]*apply_patch\s/m.test(command)) return undefined;
+    return bash(command, inSubshell(command, workdir));
   }
 
   private typed(keystrokes: string): Translation | undefined {
@@ -97,12 +113,6 @@ function inSubshell(command: string, workdir?: string | null): string {
   return `(${workdir ? `cd -- ${quote(workdir)} && ` : ""}eval ${quote(command)})`;
 }
 
-function codexShell(command: string, workdir?: string | null): Translation | undefined {
-  // Codex itself answers to `apply_patch`; no sandbox has such a program.
-  if (/(^|&&|;)[ \t]*apply_patch\s/m.test(command)) return undefined;
-  return bash(command, inSubshell(command, workdir));
-}
-
 function joinArguments(words: string[]): string {
   const [program = "", option = "", script = ""] = words;
   if (words.length === 3 && /(^|\/)(ba|z)?sh$/.test(program) && /^-l?c$/.test(option))
@@ -114,5 +124,5 @@ function joinArguments(words: string[]): string {
 function wasRefused(name: string, output: string): boolean {
   if (name === "str_replace_editor") return output.startsWith("ERROR:");
   if (EDITORS.has(name) && output.endsWith("[error] tool reported failure")) return true;
-  return output.startsWith("<tool_use_error>");
+  return REFUSAL.test(output);
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Message, Reply, ToolSpec } from "../domain/messages.js";
 import { estimateInputTokens } from "./metering.js";
 import { type Completion, type Model, ModelError, type ModelRequest } from "./model.js";
-import { canPass } from "./retry.js";
+import { type Call, canPass } from "./retry.js";
 
 export const ACCESS_PROMPT = "Say OK.";
 const QUICK_RETRIES_MS = [200, 600];
@@ -99,14 +99,19 @@ function judgeToolCall({ toolCalls, truncated, content }: Reply): CheckResult {
   return failed(`the model ${what}. ${TOOL_ADVICE}`);
 }
 
-async function ask(model: Model, request: ModelRequest): Promise<Completion> {
+function ask(model: Model, request: ModelRequest): Promise<Completion> {
+  return withQuickRetries(() => model.complete(request));
+}
+
+/** For checks, where the user is waiting and an outage is worth reporting. */
+export async function withQuickRetries<Result>(call: Call<Result>): Promise<Result> {
   for (const delay of QUICK_RETRIES_MS) {
-    const outcome = await model.complete(request).catch(keepModelError);
+    const outcome = await call().catch(keepModelError);
     if (!(outcome instanceof ModelError)) return outcome;
     if (!canPass(outcome)) throw outcome;
     await sleep(delay);
   }
-  return model.complete(request);
+  return call();
 }
 
 function keepModelError(error: unknown): ModelError {

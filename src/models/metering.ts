@@ -26,12 +26,12 @@ export function estimateInputTokens({ messages, tools }: ModelRequest): number {
   return tokensIn(JSON.stringify([messages, specs]));
 }
 
-function estimateOutputTokens({ content, reasoning = "", toolCalls }: Reply): number {
+export function estimateOutputTokens({ content, reasoning = "", toolCalls }: Reply): number {
   const calls = toolCalls.map((call) => call.name + (call.malformed ?? JSON.stringify(call.args)));
   return tokensIn([reasoning, content, ...calls].join(""));
 }
 
-function tokensIn(text: string): number {
+export function tokensIn(text: string): number {
   return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
 }
 

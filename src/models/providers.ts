@@ -14,6 +14,11 @@ import { readTextCalls, toTextHistory } from "./text-calls.js";
 /** Throws `InputError` for settings that can never work. Sends nothing until it is asked to. */
 export function createModel(settings: ModelSettings, apiKey: string | undefined): Model {
   const dialect = DIALECTS[splitModel(settings.model).provider];
+  return new ProviderModel(settings, dialect, createEndpoint(settings, apiKey));
+}
+
+export function createEndpoint(settings: ModelSettings, apiKey: string | undefined): Endpoint {
+  const dialect = DIALECTS[splitModel(settings.model).provider];
   const baseUrl = settings.baseUrl ?? dialect.defaultBaseUrl;
   if (!baseUrl) {
     throw new InputError(`${settings.model} needs a baseUrl, such as http://localhost:8000/v1`);
@@ -24,14 +29,13 @@ export function createModel(settings: ModelSettings, apiKey: string | undefined)
   const url = new URL(baseUrl);
   url.pathname = `${url.pathname.replace(/\/+$/, "")}/${dialect.path}`;
   const key = apiKey?.trim();
-  const endpoint = new Endpoint({
+  return new Endpoint({
     url,
     key,
     keyHeaders: key ? dialect.keyHeader(key) : {},
     keyVariable: keyVariable(settings),
     timeoutSeconds: settings.requestTimeoutSeconds,
   });
-  return new ProviderModel(settings, dialect, endpoint);
 }
 
 /** The SDK translates requests and replies. The address, the key and the errors stay with us. */
@@ -99,7 +103,7 @@ class ProviderModel implements Model {
   }
 }
 
-function withExtraBody(body: string, extraBody: ModelSettings["extraBody"]): string {
+export function withExtraBody(body: string, extraBody: ModelSettings["extraBody"]): string {
   if (!extraBody) return body;
   const merged: Record<string, unknown> = { ...JSON.parse(body), ...extraBody };
   if (merged.tools) return JSON.stringify(merged);

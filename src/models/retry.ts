@@ -35,23 +35,34 @@ export type RetryOptions = {
   delays?: Partial<Delays>;
 };
 
-export type TimedCompletion = Completion & { durationMs: number };
+export type Timed<Result> = Result & { durationMs: number };
+
+/** Exactly one request. Throws `ModelError`, or the signal's reason once it aborts. */
+export type Call<Result> = (signal?: AbortSignal) => Promise<Result>;
+
+export function completeWithRetries(
+  model: Model,
+  request: ModelRequest,
+  options: RetryOptions,
+): Promise<Timed<Completion>> {
+  return callWithRetries(model, (signal) => model.complete(request, signal), options);
+}
 
 /**
  * Waits out an outage of any length. A request that keeps failing is given up only when the server
  * answers a trivial one, which shows that the fault lies with the request.
  */
-export async function completeWithRetries(
+export async function callWithRetries<Result extends Completion>(
   model: Model,
-  request: ModelRequest,
+  call: Call<Result>,
   options: RetryOptions,
-): Promise<TimedCompletion> {
+): Promise<Timed<Result>> {
   const backoff = new Backoff(options);
   let transientFailures = 0;
   let serverIsUp = false;
   try {
     for (;;) {
-      const outcome = await attempt(model, request, options);
+      const outcome = await attempt(call, options);
       if (!(outcome instanceof ModelError)) return outcome;
       const transient = outcome.kind === "transient";
       if (!canPass(outcome) || (transient && serverIsUp)) throw outcome;
@@ -71,16 +82,15 @@ export function canPass({ kind }: ModelError): boolean {
   return kind === "unavailable" || kind === "transient";
 }
 
-async function attempt(
-  model: Model,
-  request: ModelRequest,
+async function attempt<Result extends Completion>(
+  call: Call<Result>,
   { signal, beforeAttempt }: RetryOptions,
-): Promise<TimedCompletion | ModelError> {
+): Promise<Timed<Result> | ModelError> {
   signal?.throwIfAborted();
   await beforeAttempt();
   const start = performance.now();
   try {
-    const completion = await model.complete(request, signal);
+    const completion = await call(signal);
     return { ...completion, durationMs: Math.round(performance.now() - start) };
   } catch (error) {
     if (error instanceof ModelError) return error;
@@ -89,7 +99,7 @@ async function attempt(
 }
 
 async function answersProbe(model: Model, options: RetryOptions): Promise<boolean> {
-  const outcome = await attempt(model, PROBE, options);
+  const outcome = await attempt((signal) => model.complete(PROBE, signal), options);
   if (outcome instanceof ModelError) {
     if (outcome.kind === "configuration") throw outcome;
     // A refusal is an answer too, and no wait would change it.

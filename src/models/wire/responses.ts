@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { readArguments } from "../reply.js";
+import {
+  countSchema,
+  type Json,
+  keepTools,
+  namedEvents,
+  objectsIn,
+  omit,
+  textOf,
+  those,
+  type Wire,
+} from "./wire.js";
+
+const CLIENT_TOOLS = ["function", "custom", "namespace", "local_shell", "apply_patch"];
+const STATEFUL_FIELDS = ["previous_response_id", "conversation", "prompt", "background"];
+
+const answerSchema = z.object({
+  output: z.array(z.unknown()),
+  status: z.string().nullish(),
+  usage: z
+    .object({
+      input_tokens: countSchema,
+      input_tokens_details: z
+        .object({ cached_tokens: countSchema, cache_write_tokens: countSchema })
+        .nullish(),
+      output_tokens: countSchema,
+    })
+    .nullish(),
+});
+const namedSchema = z.object({ call_id: z.string(), name: z.string() });
+const callSchema = z.union([
+  namedSchema
+    .extend({ arguments: z.string() })
+    .transform((call) => ({ id: call.call_id, name: call.name, ...readArguments(call.arguments) })),
+  // A custom tool, such as Codex's apply_patch, takes free text.
+  namedSchema
+    .extend({ input: z.string() })
+    .transform(({ call_id, name, input }) => ({ id: call_id, name, args: { input } })),
+]);
+const outputSchema = z
+  .object({ type: z.string().endsWith("_output"), call_id: z.string(), output: z.unknown() })
+  .transform(({ call_id, output }) => ({ callId: call_id, output: textOf(output) }));
+
+function runsInSandbox({ type, execution }: Json): boolean {
+  return CLIENT_TOOLS.includes(String(type)) || execution === "client";
+}
+
+/** OpenAI's Responses API. */
+export const responsesWire: Wire = {
+  // With the second, Codex lists its tools in an item of the input.
+  headers: ["openai-beta", "x-openai-internal-codex-responses-lite"],
+
+  confine(request) {
+    const input = Array.isArray(request.input)
+      ? objectsIn(request.input).map((item) => keepTools(item, runsInSandbox))
+      : request.input;
+    return { ...keepTools(omit(request, STATEFUL_FIELDS), runsInSandbox), input, store: false };
+  },
+
+  outputsIn: ({ input }) => those(outputSchema, input),
+
+  read(answer) {
+    const { output, status, usage } = answerSchema.parse(answer);
+    const textIn = (kind: string, field: string): string =>
+      objectsIn(output)
+        .filter(({ type }) => type === kind)
+        .map((item) => textOf(item[field]))
+        .join("\n");
+    return {
+      reply: {
+        content: textIn("message", "content"),
+        reasoning: textIn("reasoning", "summary").trim() || undefined,
+        toolCalls: those(callSchema, output),
+        truncated: status === "incomplete",
+      },
+      usage: {
+        inputTokens: usage?.input_tokens ?? 0,
+        cacheReadTokens: usage?.input_tokens_details?.cached_tokens ?? 0,
+        cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens ?? 0,
+        outputTokens: usage?.output_tokens ?? 0,
+      },
+    };
+  },
+
+  stream(answer) {
+    const events = [
+      { type: "response.created", response: { ...answer, status: "in_progress", output: [] } },
+      ...objectsIn(answer.output).flatMap((item, output_index) => [
+        { type: "response.output_item.added", output_index, item },
+        { type: "response.output_item.done", output_index, item },
+      ]),
+      {
+        type: answer.status === "incomplete" ? "response.incomplete" : "response.completed",
+        response: answer,
+      },
+    ];
+    return namedEvents(events.map((event, sequence_number) => ({ ...event, sequence_number })));
+  },
+};
