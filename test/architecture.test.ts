@@ -9,6 +9,7 @@ const LAYERS = [
   ["activities", "service"],
   ["optimizer"],
   ["agent", "diagnosis"],
+  ["outside"],
   ["store", "tasks", "grading", "atif"],
   ["harness", "models", "sandbox", "search"],
   ["system"],

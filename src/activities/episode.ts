@@ -1,5 +1,6 @@
-import { playEpisode } from "../agent/episode.js";
+import { type EpisodeSetup, playEpisode } from "../agent/episode.js";
 import { DivergedError } from "../agent/journal.js";
+import { outsideAgentOf } from "../domain/agent-settings.js";
 import type { Outcome } from "../domain/comparison.js";
 import { type EpisodeKey, type Grade, ungraded } from "../domain/episode.js";
 import { messageOf } from "../domain/errors.js";
@@ -9,13 +10,14 @@ import { ModelError } from "../models/model.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import { type Claim, type Episode, SupersededError } from "../store/episodes.js";
 import { type Gate, PausedError, throughGate } from "./gate.js";
+import { playOutside } from "./outside-episode.js";
 import type { RunContext } from "./run-context.js";
 
 const FAILURES_BEFORE_ERROR = 3;
 
 /**
  * Runs an episode to its outcome, or goes on with it. An episode that has one costs nothing. It forks
- * from `source` if that has a verdict, and the two harnesses allow it.
+ * from `source` if that has a verdict, the agent is Pawl's own, and the two harnesses allow it.
  */
 export async function runEpisode(
   run: RunContext,
@@ -58,11 +60,12 @@ async function play(
   );
   const { maxTurns, timeoutSeconds } = executor;
   const harness = await run.harness(claim.episode.harness);
-  const hasVerdict = source?.grade && source.grade.outcome !== "error";
+  const outside = outsideAgentOf(executor.agent);
+  const hasVerdict = !outside && source?.grade && source.grade.outcome !== "error";
   const origin = hasVerdict
     ? { episode: source, harness: await run.harness(source.harness) }
     : undefined;
-  return playEpisode({
+  const setup: EpisodeSetup = {
     store,
     claim,
     bench,
@@ -72,7 +75,8 @@ async function play(
     source: origin && canFork(origin.harness, harness) ? origin : undefined,
     model: gate.paidModel("executor", executor),
     limits: { maxTurns, timeoutSeconds, commandTimeoutSeconds: sandbox.commandTimeoutSeconds },
-  });
+  };
+  return outside ? playOutside(run, gate, outside, setup) : playEpisode(setup);
 }
 
 /** A broken system is not a failed task: wait for it, try again, and in the end say `error`. */

@@ -8,7 +8,7 @@ import { findService } from "../service/control.js";
 import { locateTemporal } from "../service/temporal-binary.js";
 import type { ClientContext } from "./context.js";
 import { openHarness } from "./harnesses.js";
-import { checkModel, connectModel } from "./preflight.js";
+import { checkAgent, checkModel, connectModel, requireExecutor } from "./preflight.js";
 import { loadSuite } from "./suite.js";
 
 const DEFAULT_CONTEXT_TOKENS = 8000;
@@ -94,10 +94,21 @@ async function checkProject(
       return `${settings.model} answers`;
     });
     if (!answers) continue;
+    if (role === "executor" && config.executor?.agent !== "builtin") {
+      await check("agent", () => tryAgent(context, config));
+    }
     const model = await connectModel(context, role, settings);
     await check(`${role} tool call`, () => checkToolCall(model));
     await check(`${role} context`, () => checkContext(model, contextTokens));
   }
+}
+
+async function tryAgent(context: ClientContext, config: Config): Promise<string> {
+  const harnesses = [await openHarness(context, config.harness)];
+  const executor = await requireExecutor(context, config, harnesses);
+  const kind = await resolveSandboxKind(config.sandbox, context.environment);
+  await checkAgent(context, { ...config, executor }, { kind, task: EMPTY_TASK, harnesses });
+  return "it runs in the sandbox, and the harness reaches the model";
 }
 
 async function trySandbox(

@@ -1,16 +1,29 @@
+import { outsideAgentOf } from "../domain/agent-settings.js";
 import type { Budget, Config } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
+import type { HarnessFiles } from "../domain/harness.js";
 import type { ModelSettings } from "../domain/model-settings.js";
+import type { Task } from "../domain/task.js";
+import { TaskBench } from "../grading/task-bench.js";
 import { checkAccess } from "../models/checks.js";
 import { keyVariable } from "../models/keys.js";
 import { type Model, ModelError } from "../models/model.js";
 import { createModel } from "../models/providers.js";
+import { layoutObjection } from "../outside/layout.js";
+import { proveHarnessArrives } from "../outside/preflight.js";
+import { locateProgram } from "../outside/program.js";
+import { settingsObjection } from "../outside/settings.js";
+import { createSandboxProvider } from "../sandbox/providers.js";
+import type { SandboxKind } from "../sandbox/sandbox.js";
 import type { Charge } from "../store/ledger.js";
+import { pickVariables } from "../system/environment.js";
 import type { ClientContext } from "./context.js";
+import { hiddenPaths } from "./suite.js";
 
 const ACCESS_CHECK_TOKENS = 16;
 
 export type Role = "executor" | "optimizer";
+type Executor = NonNullable<Config["executor"]>;
 
 export function requireModel<R extends Role>(config: Config, role: R): NonNullable<Config[R]> {
   const settings = config[role];
@@ -60,4 +73,57 @@ export async function checkModel(
     const key = variable ? ` (the key comes from ${variable})` : "";
     throw new InputError(`${role}: ${settings.model} cannot be used${key}: ${error.message}`);
   });
+}
+
+/** The executor's settings with an outside agent's program found, if that agent can run at all. */
+export async function requireExecutor(
+  { home, environment }: ClientContext,
+  config: Config,
+  harnesses: readonly HarnessFiles[],
+): Promise<Executor> {
+  const executor = requireModel(config, "executor");
+  const agent = outsideAgentOf(executor.agent);
+  if (!agent) return executor;
+  const objection =
+    settingsObjection(executor, agent) ??
+    harnesses.map((files) => layoutObjection(files, agent)).find(Boolean);
+  if (objection) throw new InputError(objection);
+  const variable = keyVariable(executor);
+  if (variable && config.sandbox.allowEnv.includes(variable)) {
+    throw new InputError(
+      `sandbox.allowEnv: ${variable} holds the key, which the agent may not see.`,
+    );
+  }
+  return { ...executor, agent: await locateProgram(agent, environment, hiddenPaths(home, config)) };
+}
+
+/** Runs an outside agent once on each harness, in this task's sandbox. Returns what that cost. */
+export async function checkAgent(
+  { home, environment }: ClientContext,
+  config: Config & { executor: Executor },
+  trial: { kind: SandboxKind; task: Task; harnesses: readonly HarnessFiles[] },
+): Promise<Charge[]> {
+  const { executor, sandbox: settings } = config;
+  const agent = outsideAgentOf(executor.agent);
+  if (!agent) return [];
+  const hidden = hiddenPaths(home, config);
+  const bench = new TaskBench(trial.task, {
+    provider: await createSandboxProvider({
+      kind: trial.kind,
+      settings,
+      home,
+      hidden,
+      environment,
+    }),
+    settings,
+    allowedVariables: pickVariables(settings.allowEnv, environment),
+  });
+  const apiKey = environment[keyVariable(executor) ?? ""];
+  const charges: Charge[] = [];
+  for (const harness of trial.harnesses) {
+    charges.push(
+      ...(await proveHarnessArrives({ agent, settings: executor, apiKey, harness, bench })),
+    );
+  }
+  return charges;
 }

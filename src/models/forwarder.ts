@@ -10,7 +10,7 @@ import { createEndpoint, withExtraBody } from "./providers.js";
 import { chatWire } from "./wire/chat.js";
 import { messagesWire } from "./wire/messages.js";
 import { responsesWire } from "./wire/responses.js";
-import { type Json, omit, type Wire } from "./wire/wire.js";
+import { type Json, omit, type Reading, type Wire } from "./wire/wire.js";
 
 const WIRES: Record<Provider, Wire> = {
   anthropic: messagesWire,
@@ -59,7 +59,7 @@ export class Forwarder {
     return { answer, reply, usage, usd };
   }
 
-  private read(answer: Json): ReturnType<Wire["read"]> {
+  private read(answer: Json): Reading {
     try {
       return this.wire.read(answer);
     } catch (error) {

@@ -1,7 +1,16 @@
 import { z } from "zod";
 import { isObject } from "../json.js";
 import { readArguments } from "../reply.js";
-import { countSchema, keepTools, objectsIn, omit, textOf, those, type Wire } from "./wire.js";
+import {
+  countSchema,
+  keepTools,
+  objectsIn,
+  omit,
+  type Reading,
+  textOf,
+  those,
+  type Wire,
+} from "./wire.js";
 
 /** OpenAI's search, and OpenRouter's plug-ins and fallback models. */
 const PROVIDER_FIELDS = ["web_search_options", "plugins", "models"];
@@ -42,7 +51,7 @@ export const chatWire: Wire = {
 
   outputsIn: ({ messages }) => those(outputSchema, messages),
 
-  read(answer) {
+  read(answer): Reading {
     const { choices, usage } = answerSchema.parse(answer);
     const [{ message, finish_reason }] = choices;
     return {
@@ -61,7 +70,7 @@ export const chatWire: Wire = {
     };
   },
 
-  stream(answer) {
+  stream(answer): string {
     const choices = objectsIn(answer.choices).map(({ message, ...choice }) => {
       const { tool_calls, ...delta } = isObject(message) ? message : {};
       const calls = objectsIn(tool_calls).map((call, index) => ({ ...call, index }));

@@ -6,6 +6,7 @@ import {
   namedEvents,
   objectsIn,
   omit,
+  type Reading,
   textOf,
   those,
   type Wire,
@@ -51,7 +52,7 @@ export const messagesWire: Wire = {
   outputsIn: ({ messages }) =>
     objectsIn(messages).flatMap(({ content }) => those(outputSchema, content)),
 
-  read(answer) {
+  read(answer): Reading {
     const { content, stop_reason, usage } = answerSchema.parse(answer);
     const cacheReadTokens = usage?.cache_read_input_tokens ?? 0;
     const cacheWriteTokens = usage?.cache_creation_input_tokens ?? 0;
@@ -71,7 +72,7 @@ export const messagesWire: Wire = {
     };
   },
 
-  stream(answer) {
+  stream(answer): string {
     const { content, stop_reason, stop_sequence = null, usage } = answer;
     const blocks = objectsIn(content).flatMap((block, index) => {
       const { opening, deltas } = splitBlock(block);

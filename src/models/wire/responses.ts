@@ -7,6 +7,8 @@ import {
   namedEvents,
   objectsIn,
   omit,
+  type Reading,
+  type StreamEvent,
   textOf,
   those,
   type Wire,
@@ -51,7 +53,7 @@ export const responsesWire: Wire = {
   // With the second, Codex lists its tools in an item of the input.
   headers: ["openai-beta", "x-openai-internal-codex-responses-lite"],
 
-  confine(request) {
+  confine(request): Json {
     const input = Array.isArray(request.input)
       ? objectsIn(request.input).map((item) => keepTools(item, runsInSandbox))
       : request.input;
@@ -60,7 +62,7 @@ export const responsesWire: Wire = {
 
   outputsIn: ({ input }) => those(outputSchema, input),
 
-  read(answer) {
+  read(answer): Reading {
     const { output, status, usage } = answerSchema.parse(answer);
     const textIn = (kind: string, field: string): string =>
       objectsIn(output)
@@ -83,13 +85,12 @@ export const responsesWire: Wire = {
     };
   },
 
-  stream(answer) {
+  stream(answer): string {
     const events = [
       { type: "response.created", response: { ...answer, status: "in_progress", output: [] } },
-      ...objectsIn(answer.output).flatMap((item, output_index) => [
-        { type: "response.output_item.added", output_index, item },
-        { type: "response.output_item.done", output_index, item },
-      ]),
+      ...objectsIn(answer.output).flatMap((item, output_index) =>
+        itemEvents(item).map((event) => ({ ...event, output_index })),
+      ),
       {
         type: answer.status === "incomplete" ? "response.incomplete" : "response.completed",
         response: answer,
@@ -98,3 +99,27 @@ export const responsesWire: Wire = {
     return namedEvents(events.map((event, sequence_number) => ({ ...event, sequence_number })));
   },
 };
+
+/** Codex reads only the finished item, but other clients build it from the deltas. */
+function itemEvents(item: Json): StreamEvent[] {
+  const item_id = item.id;
+  const around = (opening: Json, deltas: readonly StreamEvent[]): StreamEvent[] => [
+    { type: "response.output_item.added", item: { ...item, ...opening } },
+    ...deltas.map((delta) => ({ ...delta, item_id })),
+    { type: "response.output_item.done", item },
+  ];
+  if (item.type === "function_call") {
+    return around({ arguments: "" }, [
+      { type: "response.function_call_arguments.delta", delta: item.arguments },
+      { type: "response.function_call_arguments.done", arguments: item.arguments },
+    ]);
+  }
+  if (item.type !== "message") return around({}, []);
+  const parts = objectsIn(item.content).flatMap((part, content_index) => [
+    { type: "response.content_part.added", content_index, part: { ...part, text: "" } },
+    { type: "response.output_text.delta", content_index, delta: textOf([part]) },
+    { type: "response.output_text.done", content_index, text: textOf([part]) },
+    { type: "response.content_part.done", content_index, part },
+  ]);
+  return around({ content: [] }, parts);
+}

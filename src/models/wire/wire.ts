@@ -7,6 +7,10 @@ export type Json = Record<string, unknown>;
 /** What a program tells the model that a tool call gave. */
 export type ToolOutput = { callId: string; output: string };
 
+export type StreamEvent = Json & { type: string };
+
+export type Reading = { reply: Reply; usage: Usage };
+
 /** One provider's API, as a program other than Pawl speaks it. */
 export type Wire = {
   /** The program's headers that go on to the server. */
@@ -15,7 +19,7 @@ export type Wire = {
   confine(request: Json, seed: number): Json;
   outputsIn(request: Json): ToolOutput[];
   /** Throws if the answer is not of this API. A count that it lacks is 0. */
-  read(answer: Json): { reply: Reply; usage: Usage };
+  read(answer: Json): Reading;
   /** A whole answer as the server-sent events that would have carried it. */
   stream(answer: Json): string;
 };
@@ -48,6 +52,6 @@ export function keepTools(request: Json, runsInSandbox: (tool: Json) => boolean)
   return { ...request, tools: objectsIn(request.tools).filter(runsInSandbox) };
 }
 
-export function namedEvents(events: readonly (Json & { type: string })[]): string {
+export function namedEvents(events: readonly StreamEvent[]): string {
   return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
 }

@@ -1,0 +1,48 @@
+import type { FileTree } from "../../domain/files.js";
+import type { ToolCall } from "../../domain/messages.js";
+import type { Parts } from "../../harness/layout.js";
+import type { Provider } from "../../models/keys.js";
+
+/** About the longest that a timer holds. The gateway keeps a call waiting through an outage. */
+export const PATIENCE_MS = 2_000_000_000;
+
+export type Launch = {
+  /** Shell code. It reads the task from standard input. */
+  command: string;
+  variables: Record<string, string>;
+  /** Further files for the agent's home. */
+  files?: FileTree;
+};
+
+/** All that differs between outside agents. */
+export type Adapter = {
+  title: string;
+  /** The one API that the program speaks. A command speaks whichever is configured. */
+  provider?: Provider;
+  program?: {
+    /** Its name on PATH. */
+    name: string;
+    npmPackage: string;
+    /** The native file, or the folder, to mount for the executable at this real path. */
+    mountFor(executable: string): Promise<string | undefined>;
+  };
+  /** The file in the agent's home from which it reads its rules. */
+  rulesFile: string;
+  /** Pawl lists the skills among the rules, for a program that does not look for them itself. */
+  listsSkills: boolean;
+  /** Text that a request holds if the skill was offered to the model. */
+  skillMention(skill: Parts["skills"][number]): string;
+  /** For a program that gives its tools more than a shell has, the same for a replay. */
+  replay?: {
+    /** For the agent's home. */
+    files: FileTree;
+    mounts: Record<string, string>;
+    /** Shell code that runs before each command. */
+    prelude: string;
+    /** Redoes a call that is in no form that trajectories have. */
+    commandFor(call: ToolCall): string | undefined;
+  };
+  /** Keeps a task from being read as one of the program's own commands. */
+  escapeTask?(instruction: string): string;
+  launch(settings: { model: string; commandTimeoutSeconds: number }): Launch;
+};

@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { stringify } from "smol-toml";
+import { textFile } from "../../domain/files.js";
+import { quote } from "../../sandbox/shell/supervisor-script.js";
+import { packagePath } from "../../system/paths.js";
+import { AGENT_HOME, MOUNTED, PLACEHOLDER_KEY, RELAY_URL } from "../places.js";
+import { type Adapter, PATIENCE_MS } from "./adapter.js";
+import { isNative, platformPackage } from "./native.js";
+
+const NPM_PACKAGE = "@openai/codex";
+const EXECUTABLE = `${MOUNTED.program}/bin/codex`;
+const TARGET = `${process.arch === "arm64" ? "aarch64" : "x86_64"}-unknown-linux-musl`;
+
+const SCRIPT_RUNNER = "/pawl/codex-script.mjs";
+/** Other tools, and what an earlier script stored. A method of the same name is no concern. */
+const BEYOND_THE_RUNNER =
+  /(?<![\w./])(tools(\[|\.(?!exec_command\b|apply_patch\b)\w+\()|(store|load|yield_control)\()/;
+
+// Codex's own sandbox needs namespaces, which Pawl's does not allow.
+const OPTIONS = "--skip-git-repo-check --ephemeral --dangerously-bypass-approvals-and-sandbox";
+
+export const codex: Adapter = {
+  title: "Codex",
+  provider: "openai",
+  program: {
+    name: "codex",
+    npmPackage: NPM_PACKAGE,
+    /** The folder with bin/codex and the programs that it starts. */
+    async mountFor(executable): Promise<string | undefined> {
+      if (await isNative(executable)) {
+        const root = dirname(dirname(executable));
+        const isPackage = basename(executable) === "codex" && existsSync(join(root, "codex-path"));
+        return isPackage ? root : undefined;
+      }
+      const folder = platformPackage(NPM_PACKAGE, executable);
+      return folder && join(folder, "vendor", TARGET);
+    },
+  },
+  rulesFile: "AGENTS.md",
+  listsSkills: false,
+  skillMention: ({ name }) => `/${name}/SKILL.md`,
+  replay: {
+    // Codex applies a patch when it is started under this name.
+    files: [{ kind: "symlink", path: "bin/apply_patch", target: EXECUTABLE }],
+    mounts: { [SCRIPT_RUNNER]: packagePath("dist/src/outside/agents/codex-script.js") },
+    prelude: `export PATH=${AGENT_HOME}/bin:${MOUNTED.program}/codex-path:$PATH CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS=1`,
+    commandFor({ name, args: { input } }): string | undefined {
+      if (name !== "exec" || typeof input !== "string" || BEYOND_THE_RUNNER.test(input))
+        return undefined;
+      return `printf %s ${quote(input)} | ${MOUNTED.runtime} ${SCRIPT_RUNNER}`;
+    },
+  },
+  launch: ({ model }) => ({
+    command: `exec ${EXECUTABLE} exec ${OPTIONS} -`,
+    variables: { CODEX_HOME: AGENT_HOME, PAWL_API_KEY: PLACEHOLDER_KEY },
+    files: [textFile("config.toml", stringify(configuration(model)))],
+  }),
+};
+
+function configuration(model: string): Record<string, unknown> {
+  return {
+    model,
+    model_provider: "pawl",
+    web_search: "disabled",
+    // The harness stands in for the repository's own AGENTS.md.
+    project_doc_max_bytes: 0,
+    model_providers: {
+      pawl: {
+        name: "Pawl",
+        base_url: `${RELAY_URL}/v1`,
+        env_key: "PAWL_API_KEY",
+        wire_api: "responses",
+        stream_idle_timeout_ms: PATIENCE_MS,
+      },
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { type FileTree, textFile } from "../domain/files.js";
+import { LIST_FILES, quote } from "../sandbox/shell/supervisor-script.js";
+import { packagePath } from "../system/paths.js";
+import type { Adapter, Launch } from "./agents/adapter.js";
+import { AGENT_HOME, FILES_HEADER, MOUNTED, RELAY_PORT, TASK_FILE } from "./places.js";
+import type { RelayOrders } from "./relay.js";
+
+export function relayMounts(socketPath: string): Record<string, string> {
+  return {
+    [MOUNTED.socket]: socketPath,
+    [MOUNTED.relay]: packagePath("dist/src/outside/relay.js"),
+  };
+}
+
+/** The task goes by file, so that it stays text and no limit on arguments cuts it. */
+export function launchFiles(adapter: Adapter, launch: Launch, instruction: string): FileTree {
+  const task = textFile(TASK_FILE, adapter.escapeTask?.(instruction) ?? instruction);
+  return [task, ...(launch.files ?? [])];
+}
+
+/** Prints letters and digits that change when a file in the directory does. */
+export function fingerprintCommand(directory: string): string {
+  return `find ${quote(directory)} ${LIST_FILES} 2>/dev/null | md5sum | head -c 32`;
+}
+
+export function launchCommand({ command, variables }: Launch, workdir: string): string {
+  const orders: RelayOrders = {
+    port: RELAY_PORT,
+    socketPath: MOUNTED.socket,
+    command,
+    stamp: { header: FILES_HEADER, command: fingerprintCommand(workdir) },
+  };
+  // An image may name a proxy, which the sandbox cannot reach.
+  const direct = { NO_PROXY: "127.0.0.1,localhost", no_proxy: "127.0.0.1,localhost" };
+  const assignments = Object.entries({
+    ...direct,
+    ...variables,
+    PAWL_RELAY: JSON.stringify(orders),
+  })
+    .map(([name, value]) => `${name}=${quote(value)}`)
+    .join(" ");
+  return `${assignments} ${MOUNTED.runtime} ${MOUNTED.relay} <${AGENT_HOME}/${TASK_FILE}`;
+}

@@ -1,0 +1,23 @@
+/** Where an outside agent's things stand in the sandbox. None is in the task's directory. */
+
+export const MOUNTED = {
+  program: "/pawl/program",
+  socket: "/pawl/gateway.sock",
+  /** Pawl's own Node, under a name that an agent's `pkill node` does not match. */
+  runtime: "/pawl/relay",
+  relay: "/pawl/relay.mjs",
+} as const;
+
+/** Writable. It holds the harness and the task, and whatever the program keeps for itself. */
+export const AGENT_HOME = "/pawl-agent";
+export const TASK_FILE = "task.md";
+
+/** The sandbox has a loopback of its own, so one port serves every episode. */
+export const RELAY_PORT = 19_283;
+export const RELAY_URL = `http://127.0.0.1:${RELAY_PORT}`;
+
+/** Programs refuse to start without a key. The gateway ignores this one. */
+export const PLACEHOLDER_KEY = "pawl-gateway-holds-the-key";
+
+/** The relay's fingerprint of the working directory, sent with each request. */
+export const FILES_HEADER = "x-pawl-files";

@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import type { OutsideAgent } from "../domain/agent-settings.js";
+import { InputError, messageOf } from "../domain/errors.js";
+import type { HarnessFiles } from "../domain/harness.js";
+import type { ModelSettings } from "../domain/model-settings.js";
+import type { TaskBench } from "../grading/task-bench.js";
+import { NOTES_FILE, splitIntoParts } from "../harness/layout.js";
+import { ACCESS_PROMPT, withQuickRetries } from "../models/checks.js";
+import { Forwarder } from "../models/forwarder.js";
+import { splitModel } from "../models/keys.js";
+import type { Charge } from "../store/ledger.js";
+import { adapterFor } from "./agents/index.js";
+import { type SessionOptions, withSession } from "./session.js";
+
+/** A program may ask for a title or a plan before it sends its rules. */
+const LIMITS = { maxTurns: 3, timeoutSeconds: 300 };
+
+export type Trial = {
+  agent: OutsideAgent;
+  settings: ModelSettings;
+  apiKey: string | undefined;
+  harness: HarnessFiles;
+  /** Any of the run's tasks. Only its sandbox is used. */
+  bench: TaskBench;
+};
+
+/**
+ * Runs the real program against the real model, and looks for the harness in the requests that the
+ * model answered. Where programs look for rules changes between their versions. Returns the cost.
+ */
+export async function proveHarnessArrives(trial: Trial): Promise<Charge[]> {
+  const { agent, settings, harness, bench } = trial;
+  const adapter = adapterFor(agent);
+  // It ends the rules, so that a program which cuts them short is found out.
+  const marker = `Check ${randomUUID()}.`;
+  const missing = new Map([
+    ["the end of AGENTS.md and notes.md", marker],
+    ...splitIntoParts(harness).skills.map(
+      (skill) => [`skills/${skill.name}/SKILL.md`, adapter.skillMention(skill)] as const,
+    ),
+  ]);
+  const charges: Charge[] = [];
+
+  const options: SessionOptions = {
+    agent,
+    harness: { ...harness, [NOTES_FILE]: `${harness[NOTES_FILE] ?? ""}\n\n${marker}` },
+    instruction: ACCESS_PROMPT,
+    model: splitModel(settings.model).name,
+    forwarder: new Forwarder(settings, trial.apiKey),
+    seedKey: "preflight",
+    limits: LIMITS,
+    commandTimeoutSeconds: LIMITS.timeoutSeconds,
+    async pay(call, { body }): ReturnType<SessionOptions["pay"]> {
+      const forwarded = await withQuickRetries(call).catch((error: unknown) => {
+        // Any refusal ends the trial, where an episode would let the program try to recover.
+        throw new Error(messageOf(error));
+      });
+      const sent = JSON.stringify(body);
+      for (const [part, text] of missing) {
+        if (sent.includes(JSON.stringify(text).slice(1, -1))) missing.delete(part);
+      }
+      return { ...forwarded, durationMs: 0 };
+    },
+    record: async (_entries, charge) => void (charge && charges.push(charge)),
+  };
+  await withSession(options, ({ uploads, mounts, work }) =>
+    bench.inWorkspace({ gradedInPlace: false, uploads, mounts }, ({ sandbox }) => work(sandbox)),
+  ).catch((error: unknown) => {
+    throw new InputError(`executor.agent: the trial run failed. ${messageOf(error)}`);
+  });
+
+  if (missing.size === 0) return charges;
+  const advice = agent.command ? " The command must put $PAWL_RULES_FILE in its prompt." : "";
+  throw new InputError(
+    `executor.agent: ${adapter.title} ran, but its requests to the model lacked ${[...missing.keys()].join(", ")}.${advice}`,
+  );
+}

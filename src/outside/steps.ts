@@ -1,0 +1,116 @@
+import { Translator } from "../atif/translator.js";
+import type { Entry, EntryOf } from "../domain/journal.js";
+import type { ToolCall } from "../domain/messages.js";
+import { withoutHeredocs } from "../domain/trace.js";
+import type { ToolOutput } from "../models/wire/wire.js";
+import type { Adapter } from "./agents/adapter.js";
+
+const NO_RESULT = "[the agent ended before it reported a result]";
+
+/** Claude Code begins with the first; Codex puts one of the others in a header. */
+const EXIT_STATUS = /^(?:Exit code:?|Process exited with code) (\d+)$/m;
+const HEADER_CHARACTERS = 200;
+
+/** Only the working directory is watched. These may leave something elsewhere for a later step. */
+const REACHES_FURTHER =
+  /\b(cd|pushd|popd|export|source|install)\b|\/tmp\b|~\/|\$\{?HOME|(?<![&>|])&(?![&>])/;
+
+/** Turns the tool calls that pass the gateway into steps that a replay can redo. */
+export class StepReader {
+  /** The working directory changed in a way that no command in the journal redoes. */
+  missedChanges = false;
+  private readonly translator: Translator;
+  private waiting: ToolCall[] = [];
+  private files: string | undefined;
+
+  constructor(
+    private readonly adapter: Adapter,
+    private readonly commandTimeoutSeconds: number,
+  ) {
+    this.translator = new Translator(adapter.title, adapter.replay !== undefined);
+  }
+
+  expect(calls: readonly ToolCall[]): void {
+    this.waiting.push(...calls);
+  }
+
+  /** The steps that have a result by now. `files` is a fingerprint of the working directory. */
+  observe(outputs: readonly ToolOutput[], files: string | undefined): Entry[] {
+    const byCall = new Map(outputs.map(({ callId, output }) => [callId, output]));
+    const changed = this.files !== undefined && files !== this.files;
+    this.files = files ?? this.files;
+    const done = this.waiting.filter(({ id }) => byCall.has(id));
+    this.waiting = this.waiting.filter(({ id }) => !byCall.has(id));
+
+    const steps = done.map((call) => this.stepFor(call, byCall.get(call.id) ?? "", changed));
+    const entries = steps.flatMap((step) => step.entries);
+    const explained = steps.every(({ known }) => known) && entries.some(editsFiles);
+    this.missedChanges ||= changed && !explained;
+    return entries;
+  }
+
+  /** A call without a result may not have run, so it is shown but never redone. */
+  finish(files: string): Entry[] {
+    this.observe([], files);
+    return this.waiting.map(({ name, args }) => ({
+      kind: "tool",
+      name,
+      args,
+      output: NO_RESULT,
+      blocked: false,
+    }));
+  }
+
+  private stepFor(
+    call: ToolCall,
+    output: string,
+    changed: boolean,
+  ): { entries: Entry[]; known: boolean } {
+    const { replay } = this.adapter;
+    const translated = this.translator.translate(call.name, call.args, output);
+    const { name, args, blocked = false } = translated;
+    const script = blocked ? undefined : replay?.commandFor(call);
+    const command = script ?? translated.command;
+    const step: Entry = { kind: "tool", name, args, output, blocked };
+    if (command === undefined) {
+      return {
+        entries: [step],
+        known: blocked || !this.translator.unreplayable.includes(call.name),
+      };
+    }
+    // An editor's effect is known from its call. That of code is known only by looking.
+    const code =
+      name === "bash" ? withoutHeredocs(String(args.command)) : script && String(args.input);
+    const ran: EntryOf<"command"> = {
+      ...editCommand(
+        replay ? `(${replay.prelude}\n${command})` : command,
+        this.commandTimeoutSeconds,
+      ),
+      output,
+      exitCode: Number(EXIT_STATUS.exec(output.slice(0, HEADER_CHARACTERS))?.[1] ?? 0),
+      changedDisk: code === undefined ? name !== "Read" : changed,
+      changedShell: REACHES_FURTHER.test(code ?? ""),
+    };
+    return { entries: [ran, step], known: true };
+  }
+}
+
+/** A command that stands for an edit which the agent made, and which Pawl has not run. */
+export function editCommand(command: string, timeoutSeconds: number): EntryOf<"command"> {
+  return {
+    kind: "command",
+    command,
+    timeoutSeconds,
+    output: "",
+    exitCode: 0,
+    timedOut: false,
+    truncated: false,
+    changedDisk: true,
+    changedShell: false,
+    durationMs: 0,
+  };
+}
+
+function editsFiles(entry: Entry): boolean {
+  return entry.kind === "command" && entry.changedDisk;
+}
