@@ -15,11 +15,12 @@ export default defineConfig({
           ...shared,
           name: "core",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/**/*.{docker,data}.test.ts"],
+          exclude: ["test/**/*.{docker,data,agents}.test.ts"],
         },
       },
       suite("docker"),
       suite("data"),
+      suite("agents"),
     ],
   },
 });

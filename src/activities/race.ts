@@ -57,7 +57,9 @@ export async function enterRace(
   for (const { number, proposal } of candidates) {
     if (!proposal) continue;
     const { harness, studied } = proposal;
-    const forkable = canFork(await run.harness(parent.harness), await run.harness(harness));
+    const forkable =
+      run.spec.config.executor.agent === "builtin" &&
+      canFork(await run.harness(parent.harness), await run.harness(harness));
     proposals.push({
       number,
       harness,

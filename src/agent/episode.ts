@@ -4,6 +4,7 @@ import { gradeChanges, type Rubric, rubricOf, settle } from "../grading/grade.js
 import type { TaskBench } from "../grading/task-bench.js";
 import { skillUploads } from "../harness/layout.js";
 import type { Harness } from "../harness/load.js";
+import type { Session } from "../outside/session.js";
 import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
 import type { Claim, Episode } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
@@ -25,6 +26,8 @@ export type EpisodeSetup = {
   harness: Harness;
   /** A graded episode of the same task to fork from, and its harness. */
   source?: { episode: Episode; harness: Harness } | undefined;
+  /** Does the work in place of Pawl's own loop. */
+  outside?: Session;
   model: PaidModel;
   seedKey: string;
   limits: { maxTurns: number; timeoutSeconds: number; commandTimeoutSeconds: number };
@@ -86,14 +89,15 @@ async function doTheWork(
   rubric: Rubric,
   source: Exchange[] | undefined,
 ): Promise<Grade | undefined> {
-  const { store, claim, bench, harness } = setup;
+  const { store, claim, bench, harness, outside } = setup;
   const gradedInPlace = rubric.mode === "in-place";
-  const uploads = skillUploads(harness);
+  const uploads = outside?.uploads ?? skillUploads(harness);
 
   return bench.inWorkspace(
-    { gradedInPlace, uploads, watch: "commands" },
+    { gradedInPlace, uploads, mounts: outside?.mounts, watch: "commands" },
     async ({ sandbox, changesFrom, verifyInPlace }) => {
-      const work = await actIn(sandbox, setup, source);
+      const work = await (outside?.work(sandbox, () => changesFrom(rubric.manifest)) ??
+        actIn(sandbox, setup, source));
       if (work.ending === "harness-failed" || gradedInPlace) {
         await claim.saveWork(work);
         if (work.problem) return ungraded("fail", work.problem);

@@ -14,8 +14,6 @@ type Path = readonly PropertyKey[];
 /** Settings and values that are part of Pawl's design, but of no release so far. */
 const NOT_BUILT: Record<string, (value: unknown) => boolean> = {
   qa: () => true,
-  "executor.agent": (value) =>
-    typeof value === "object" || value === "claude-code" || value === "codex",
 };
 
 /** Reads `pawl.yaml`. Paths in the result are absolute. */
@@ -68,7 +66,7 @@ export function parseConfig(
 
   const absolute = (path: string): string =>
     resolve(directory, path.replace(/^~(?=\/|$)/, homedir()));
-  const { tasks, harness, optimizer, sandbox } = config;
+  const { tasks, harness, executor, optimizer, sandbox } = config;
   return {
     ...config,
     tasks:
@@ -81,6 +79,10 @@ export function parseConfig(
             ood: tasks.ood && absolute(tasks.ood),
           },
     harness: harness && absolute(harness),
+    executor:
+      typeof executor?.agent === "object" && executor.agent.path
+        ? { ...executor, agent: { ...executor.agent, path: absolute(executor.agent.path) } }
+        : executor,
     optimizer: optimizer && {
       ...optimizer,
       harness: optimizer.harness && absolute(optimizer.harness),

@@ -14,7 +14,15 @@ import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { estimate } from "./estimate.js";
 import { openOptimizerHarness } from "./harnesses.js";
-import { checkModel, connectModel, type Role, requireModel, requirePrices } from "./preflight.js";
+import {
+  checkAgent,
+  checkModel,
+  connectModel,
+  type Role,
+  requireExecutor,
+  requireModel,
+  requirePrices,
+} from "./preflight.js";
 import { scheduleEvolution } from "./schedule.js";
 import { carryOn, wake } from "./service.js";
 import { admitSuite, arrangeSplits, hiddenPaths, loadSuite } from "./suite.js";
@@ -75,7 +83,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const id = parseWith(runIdSchema, request.id ?? newRunId(evolving ? "run" : kind), "id");
   await requireFreeId(context, id);
 
-  const executor = requireModel(request.config, "executor");
+  const executor = await requireExecutor(context, request.config, request.harnesses);
   const optimizer = evolving ? requireModel(request.config, "optimizer") : undefined;
   const config = { ...request.config, executor, optimizer };
   const roles = [
@@ -97,6 +105,13 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const tasks = evolving
     ? arrangeSplits(admitted.tasks, config)
     : admitted.tasks.map((task) => ({ ...task, split: undefined }));
+
+  if (executor.agent !== "builtin" && tasks[0]) {
+    const task = await store.content.getTask(tasks[0].hash);
+    const trial = { kind: sandbox, task, harnesses: request.harnesses };
+    for (const charge of await checkAgent(context, config, trial))
+      checks.push(["executor", charge]);
+  }
 
   const [first, ...others] = await Promise.all(
     request.harnesses.map((files) => store.content.putHarness(files)),

@@ -2,12 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import type { Perturbation, ReplayReport, Signature } from "../domain/diagnosis.js";
 import { type Grade, ungraded } from "../domain/episode.js";
 import { InputError } from "../domain/errors.js";
-import type { FileTree } from "../domain/files.js";
 import { allFinished } from "../domain/promises.js";
 import type { Command, Step } from "../domain/trace.js";
 import { gradeChanges, type Rubric, settle } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
-import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
+import { type OpenOptions, type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
 
 const REPORTED_OUTPUT = 2000;
 
@@ -38,8 +37,8 @@ export async function gradeActions(
   {
     bench,
     rubric,
-    uploads,
-  }: { bench: TaskBench; rubric: Rubric; uploads: Record<string, FileTree> },
+    ...furnishings
+  }: { bench: TaskBench; rubric: Rubric } & Pick<OpenOptions, "uploads" | "mounts">,
   actions: readonly Action[],
 ): Promise<{ grade: Grade; steps: Replayed["steps"] }> {
   const steps: Replayed["steps"] = [];
@@ -53,17 +52,23 @@ export async function gradeActions(
   };
   const grading =
     rubric.mode === "in-place"
-      ? bench.inWorkspace({ gradedInPlace: true, uploads }, async ({ sandbox, verifyInPlace }) => {
-          await perform(sandbox);
-          return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
-        })
+      ? bench.inWorkspace(
+          { gradedInPlace: true, ...furnishings },
+          async ({ sandbox, verifyInPlace }) => {
+            await perform(sandbox);
+            return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
+          },
+        )
       : gradeChanges(
           bench,
           rubric,
-          bench.inWorkspace({ gradedInPlace: false, uploads }, async ({ sandbox, changesFrom }) => {
-            await perform(sandbox);
-            return changesFrom(rubric.manifest);
-          }),
+          bench.inWorkspace(
+            { gradedInPlace: false, ...furnishings },
+            async ({ sandbox, changesFrom }) => {
+              await perform(sandbox);
+              return changesFrom(rubric.manifest);
+            },
+          ),
         );
   const grade = await grading.catch((error: unknown) => {
     if (error instanceof TooLargeError) return ungraded("fail", "the files are too large to grade");

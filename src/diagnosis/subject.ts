@@ -1,11 +1,13 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { outsideAgentOf } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
 import type { RunTask } from "../domain/run.js";
 import { stepsOf } from "../domain/trace.js";
 import { rubricOf } from "../grading/grade.js";
 import { type BenchOptions, TaskBench } from "../grading/task-bench.js";
 import { skillUploads, splitIntoParts } from "../harness/layout.js";
+import { furnishingsFor } from "../outside/furnishings.js";
 import type { Episode } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
 import type { Passing } from "./attribute.js";
@@ -25,10 +27,14 @@ export async function openSubject(
   if (!episode.grade || episode.grade.outcome === "error")
     throw new InputError(`Episode ${episode.id} has no verdict to reproduce.`);
   const { content, episodes } = store;
+  const harness = await content.getHarness(episode.harness);
+  const outside = outsideAgentOf((await store.runs.spec(episode.run)).config.executor.agent);
   const setting = {
     bench: new TaskBench(await content.getTask(task.hash), options),
     rubric: await rubricOf(task.grading, content),
-    uploads: skillUploads(splitIntoParts(await content.getHarness(episode.harness))),
+    ...(outside
+      ? furnishingsFor(outside, harness)
+      : { uploads: skillUploads(splitIntoParts(harness)) }),
   };
   return {
     steps: stepsOf(await episodes.journal(episode)),

@@ -47,13 +47,13 @@ export class TaskBench {
   ) {}
 
   async inWorkspace<T>(
-    needs: { gradedInPlace: boolean } & Pick<OpenOptions, "uploads" | "watch">,
+    needs: { gradedInPlace: boolean } & Pick<OpenOptions, "uploads" | "mounts" | "watch">,
     work: (workspace: Workspace) => Promise<T>,
   ): Promise<T> {
     const { task } = this;
     const open = { variables: this.expand(task.variables), user: task.agent.user, network: false };
     return this.inSandbox(
-      { ...open, uploads: needs.uploads, watch: needs.watch ?? "workdir" },
+      { ...open, uploads: needs.uploads, mounts: needs.mounts, watch: needs.watch ?? "workdir" },
       async (sandbox) => {
         // Noted before the agent starts, so that its exports and functions cannot reach the verifier.
         const pristine = needs.gradedInPlace

@@ -39,7 +39,10 @@ it.each([
   ["tasks: t\nqa: { model: anthropic/x }\n", ':2: "qa" is not built yet'],
   ["tasks: t\nselfEvolution: true\n", '"selfEvolution: true" is not built yet'],
   ["tasks: t\nhost: aeh\n", ":2: host: "],
-  [`tasks: t\n${MODEL}  agent: codex\n`, ':4: "executor.agent: codex" is not built yet'],
+  [
+    `tasks: t\n${MODEL}  agent: aider\n`,
+    ":4: executor.agent: expected builtin, claude-code, codex",
+  ],
   ["tasks: t\nexecutor: { model: openai-compatible/x }\n", ":2: executor.baseUrl is needed"],
   ["tasks: t\nexecutor: { model: gpt }\n", "expected PROVIDER/NAME"],
 ])("names the place and the cause in %j", async (text, message) => {
