@@ -5,7 +5,8 @@ const MAX_CHARACTERS = 300;
 
 const EXCEPTION =
   /^(?:E\s+\S|(?:Caused by: |Uncaught )?[\w.$]*(?:Error|Exception|Exit|Interrupt)\b(?:$|:| \[))/;
-const COMPLAINT = /error|fail|panic|expected|assert|not found|no such|denied|mismatch|_test\.go:/i;
+const COMPLAINT =
+  /error|fail|panic|expected|assert|not found|no such|denied|mismatch|_test\.go:|^(left|right|received):/i;
 
 /** What differs between two runs of the same failure. Values stay: another value is another fault. */
 const INCIDENTAL: readonly [RegExp, string][] = [
@@ -14,6 +15,7 @@ const INCIDENTAL: readonly [RegExp, string][] = [
   [/\/tmp\/[^\s'":]+/g, "/tmp/…"],
   [/\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.,]\d+Z?/g, "<time>"],
   [/(\bin |\(|\t)\d+(?:\.\d+)? ?m?s(?:econds)?\b/g, "$1<duration>"],
+  [/^(thread '.*?') \(\d+\)/, "$1"],
   [/\bline \d+/g, "line N"],
   [/(\.[a-z]{1,4}):\d+(?::\d+)?/g, "$1:N"],
   [/\s+/g, " "],

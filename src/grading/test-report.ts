@@ -1,5 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
+import { resultsInJestLog, resultsInVitestLog } from "./javascript-log.js";
+import { resultsInJunit } from "./junit.js";
+import type { TestResult } from "./test-result.js";
 
 export type TestReport = { passed: string[]; failed: string[] };
 
@@ -26,26 +29,42 @@ const ctrfSchema = z.object({
   results: z.object({ tests: z.array(z.object({ name: z.string(), status: z.string() })) }),
 });
 
-/** Tests by name, from a CTRF report if the verifier wrote one, else from its output. */
-export function readTestReport(log: string, ctrf?: unknown): TestReport {
-  const report = ctrfSchema.safeParse(ctrf);
-  const results = report.success
-    ? report.data.results.tests
-        .filter(({ status }) => status === "passed" || status === "failed")
-        .map(({ name, status }) => ({ name, passed: status === "passed" }))
-    : resultsInLog(log);
+/** Tests by name, from a CTRF report or JUnit XML if the verifier wrote any, else from its output. */
+export function readTestReport(
+  log: string,
+  ctrf?: unknown,
+  junit: readonly string[] = [],
+): TestReport {
+  const results = resultsInReports(ctrf, junit) ?? resultsInLog(log);
   const failed = new Set(results.filter(({ passed }) => !passed).map(({ name }) => name));
   const passed = new Set(results.filter(({ name }) => !failed.has(name)).map(({ name }) => name));
   return { passed: [...passed].sort(), failed: [...failed].sort() };
 }
 
-function resultsInLog(log: string): { name: string; passed: boolean }[] {
-  const results: { name: string; passed: boolean }[] = [];
+function resultsInReports(ctrf: unknown, junit: readonly string[]): TestResult[] | undefined {
+  const report = ctrfSchema.safeParse(ctrf);
+  if (report.success) {
+    return report.data.results.tests
+      .filter(({ status }) => status === "passed" || status === "failed")
+      .map(({ name, status }) => ({ name, passed: status === "passed" }));
+  }
+  const results = junit.flatMap(resultsInJunit);
+  return results.length > 0 ? results : undefined;
+}
+
+function resultsInLog(log: string): TestResult[] {
+  const lines = stripVTControlCharacters(log).split("\n");
+  const heads = lines.map((line) => line.slice(0, MAX_LINE).trimEnd());
+  return [...resultsInLines(lines), ...resultsInJestLog(heads), ...resultsInVitestLog(heads)];
+}
+
+function resultsInLines(lines: readonly string[]): TestResult[] {
+  const results: TestResult[] = [];
   let open: { name: string; status?: string | undefined } | undefined;
   const record = ({ name, status }: { name?: string; status?: string | undefined }): void => {
     if (name && status) results.push({ name, passed: PASSING.test(status) });
   };
-  for (const raw of stripVTControlCharacters(log).split("\n")) {
+  for (const raw of lines) {
     const line = raw.trim();
     const head = line.slice(0, MAX_LINE);
     const opened = OPEN_UNITTEST_LINE.exec(head)?.groups?.name;

@@ -1,11 +1,16 @@
 import { z } from "zod";
 import type { Grade } from "../domain/episode.js";
-import type { FileTree } from "../domain/files.js";
+import type { FileEntry, FileTree } from "../domain/files.js";
 import type { CommandResult } from "../sandbox/sandbox.js";
 import { errorLines } from "./error-lines.js";
 import { readTestReport, type TestReport } from "./test-report.js";
 
 const LOG_CHARACTERS = 8000;
+
+/** A verifier may leave a list of the tests that count. They then decide in the reward's place. */
+export const REQUIRED_TESTS = "required-tests.json";
+/** Where Harbor keeps a verifier's output. It is read when the output itself was cut. */
+export const WHOLE_OUTPUT = "test-stdout.txt";
 
 /** `halted` says that the verifier hung or died, which the work may or may not have caused. */
 export type Verdict = Grade & { halted?: "timeout" | "crash" };
@@ -14,15 +19,19 @@ const rewardsSchema = z
   .record(z.string(), z.number())
   .refine((rewards) => Object.keys(rewards).length > 0);
 
+const requiredSchema = z.array(z.string()).min(1);
+
 /** Reads one run of `test.sh` by Harbor's rules, and then holds it to the tests that are named. */
 export function judge(
   run: CommandResult,
   logs: FileTree,
   expectedTests: readonly string[],
 ): Verdict {
+  const report = reportOf(run, logs);
+  const required = requiredSchema.safeParse(jsonIn(logs, REQUIRED_TESTS)).data;
   const { passed, failed } = heldTo(
-    expectedTests,
-    readTestReport(run.output, jsonIn(logs, "ctrf.json")),
+    expectedTests.length > 0 ? expectedTests : (required ?? []),
+    report,
   );
   const evidence = {
     passedTests: passed,
@@ -33,7 +42,7 @@ export function judge(
   if (run.timedOut) {
     return { outcome: "error", reason: "the tests timed out", halted: "timeout", ...evidence };
   }
-  const reward = readReward(logs);
+  const reward = required ? Number(heldTo(required, report).failed.length === 0) : readReward(logs);
   if (reward === undefined) {
     return {
       outcome: "error",
@@ -48,6 +57,12 @@ export function judge(
     return { outcome: "pass", reward, ...evidence, errors: [] };
   const reason = `the reward is ${reward}, but ${failed.length} of the task's tests were not reported as passed`;
   return { outcome: "fail", reason, reward, ...evidence };
+}
+
+function reportOf(run: CommandResult, logs: FileTree): TestReport {
+  const output = (run.truncated && textIn(logs, WHOLE_OUTPUT)) || run.output;
+  const junit = logs.filter(({ path }) => path.endsWith(".xml")).map(textOf);
+  return readTestReport(output, jsonIn(logs, "ctrf.json"), junit);
 }
 
 /** Once a task's tests are known, one that is not reported has failed, and no other name counts. */
@@ -71,7 +86,11 @@ function readReward(logs: FileTree): number | undefined {
 
 function textIn(files: FileTree, path: string): string | undefined {
   const entry = files.find((candidate) => candidate.path === path);
-  return entry?.kind === "file" ? new TextDecoder().decode(entry.content) : undefined;
+  return entry?.kind === "file" ? textOf(entry) : undefined;
+}
+
+function textOf(entry: FileEntry): string {
+  return entry.kind === "file" ? new TextDecoder().decode(entry.content) : "";
 }
 
 function jsonIn(files: FileTree, path: string): unknown {
