@@ -7,7 +7,6 @@ import type { RejectedTask } from "../domain/task.js";
 import { sizeOf } from "../harness/layout.js";
 import { keyVariable } from "../models/keys.js";
 import { dockerVariables } from "../sandbox/docker/engine.js";
-import { resolveSandboxKind } from "../sandbox/providers.js";
 import type { Charge } from "../store/ledger.js";
 import type { NewRun } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
@@ -17,7 +16,7 @@ import { openOptimizerHarness } from "./harnesses.js";
 import { checkModel, connectModel, type Role, requireModel, requirePrices } from "./preflight.js";
 import { scheduleEvolution } from "./schedule.js";
 import { carryOn, wake } from "./service.js";
-import { admitSuite, arrangeSplits, hiddenPaths, loadSuite } from "./suite.js";
+import { admitSuite, arrangeSplits, hiddenPaths, loadSuite, sandboxKindFor } from "./suite.js";
 
 const LISTED_REJECTIONS = 5;
 
@@ -86,7 +85,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const own = optimizer && (await openOptimizerHarness(context, optimizer.harness));
   for (const [role, settings] of roles) await connectModel(context, role, settings);
   const loaded = await loadSuite(config);
-  const sandbox = await resolveSandboxKind(config.sandbox, context.environment);
+  const sandbox = await sandboxKindFor(context, config, loaded);
 
   const checks: [Role, Charge][] = [];
   for (const [role, settings] of roles)

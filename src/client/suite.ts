@@ -48,6 +48,16 @@ export async function loadSuite(config: Pick<Config, "tasks">): Promise<Suite<Lo
   return suite;
 }
 
+/** Mined tasks use the host's toolchain, so `auto` means bubblewrap for them even beside Docker. */
+export function sandboxKindFor(
+  { environment }: ClientContext,
+  { sandbox }: Pick<Config, "sandbox">,
+  { tasks }: Suite<LoadedTask>,
+): Promise<SandboxKind> {
+  const needsHost = sandbox.kind === "auto" && tasks.some(({ task }) => task.dependencies);
+  return resolveSandboxKind(needsHost ? { ...sandbox, kind: "bubblewrap" } : sandbox, environment);
+}
+
 /**
  * Stores the tasks and admits them. Earlier admissions are reused only if a few of them still hold,
  * since a machine can lose what a verifier needs.
@@ -133,7 +143,7 @@ export async function checkSuite(
   settings: SuiteSettings,
 ): Promise<TaskCheck> {
   const loaded = await loadSuite(settings);
-  const kind = await resolveSandboxKind(settings.sandbox, context.environment);
+  const kind = await sandboxKindFor(context, settings, loaded);
   const { tasks, rejected } = await admitSuite(context, loaded, settings, { kind, reuse: false });
   return {
     admitted: tasks.map(({ id }) => id),

@@ -14,14 +14,13 @@ import { rubricOf } from "../grading/grade.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { loadHarness } from "../harness/load.js";
 import { dockerVariables } from "../sandbox/docker/engine.js";
-import { resolveSandboxKind } from "../sandbox/providers.js";
 import type { SandboxKind } from "../sandbox/sandbox.js";
 import { VERSION } from "../system/paths.js";
 import type { ClientContext } from "./context.js";
 import { benchOptionsFor } from "./diagnose.js";
 import { requireEpisode } from "./episodes.js";
 import { newRunId } from "./start.js";
-import { admitSuite, hiddenPaths, loadSuite } from "./suite.js";
+import { admitSuite, hiddenPaths, loadSuite, sandboxKindFor } from "./suite.js";
 
 export type Imported = {
   episode: string;
@@ -146,7 +145,7 @@ async function admitOne(
       text: `The trajectory's instruction is not that of ${own.id}. Is this its task?`,
     });
   }
-  const sandbox = await resolveSandboxKind(config.sandbox, context.environment);
+  const sandbox = await sandboxKindFor(context, config, loaded);
   const lenient = { ...config, admission: "lenient" as const };
   const { tasks, rejected } = await admitSuite(context, loaded, lenient, {
     kind: sandbox,

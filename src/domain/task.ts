@@ -19,6 +19,8 @@ export const taskSettingsSchema = z.object({
   ]),
   /** When absent: the image's working directory, or `/app`. */
   workdir: z.string().optional(),
+  /** Names a mined task's toolchain and installed dependencies in Pawl's cache. */
+  dependencies: z.string().optional(),
   cpus: z.number().optional(),
   memoryMb: z.number().optional(),
   variables: variablesSchema,

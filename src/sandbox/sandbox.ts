@@ -1,5 +1,6 @@
 import type { FileTree } from "../domain/files.js";
 import type { Task } from "../domain/task.js";
+import type { Installing } from "./dependencies.js";
 
 export type CommandResult = {
   /** Standard output and error, interleaved. Past the limit, the middle is dropped. */
@@ -48,6 +49,8 @@ export type OpenOptions = {
    * command is taken to have changed the disk and the shell; with `nothing`, every file is taken as touched too.
    */
   watch?: "commands" | "workdir" | "nothing";
+  /** Makes this the set-up step of mining, which fills the directory that tasks later read. */
+  installing?: Installing;
   /** Aborting closes the sandbox. */
   signal?: AbortSignal;
 };

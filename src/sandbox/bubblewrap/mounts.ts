@@ -1,6 +1,9 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { InputError } from "../../domain/errors.js";
+import type { Task } from "../../domain/task.js";
+import { DEPENDENCIES, type Installing, readInstallation } from "../dependencies.js";
+import type { OpenOptions } from "../sandbox.js";
 
 const SYSTEM_DIRECTORIES = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
 const SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -9,6 +12,8 @@ const SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 const TOOLCHAIN_SETTINGS =
   /^(alternatives|ld\.so\..*|ld-musl.*|os-release|protocols|services|mime\.types|fonts|java(-.*)?|python3.*|perl|R|crypto-policies)$/;
 const CERTIFICATES = ["ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"];
+/** Debian's Maven does not start without these. Its `settings.xml` stays out. */
+const MAVEN_LAUNCHER = ["maven/m2.conf", "maven/logging"];
 
 type Bind = { source: string; target: string };
 
@@ -22,20 +27,26 @@ function bindOf(target: string): Bind {
   return { source: realpathSync(target), target };
 }
 
-/** The part of the host's files that a sandbox sees. All of it is read-only. */
+/** The part of the host's files that a sandbox sees. Only a set-up step can write to any of it. */
 export class HostView {
   readonly searchPath: string;
   private readonly links: string[] = [];
   private readonly binds: Bind[] = [];
   private readonly hidden: string[];
 
-  constructor(toolchains: readonly string[], hidden: readonly string[]) {
+  constructor(
+    private readonly toolchains: readonly string[],
+    hidden: readonly string[],
+    private readonly dependencies?: Omit<Installing, "toolchains" | "hidden"> & {
+      writable: boolean;
+    },
+  ) {
     for (const path of SYSTEM_DIRECTORIES.filter(existsSync)) {
       if (lstatSync(path).isSymbolicLink()) this.links.push("--symlink", readlinkSync(path), path);
       else this.binds.push(bindOf(path));
     }
     const settings = readdirSync("/etc").filter((name) => TOOLCHAIN_SETTINGS.test(name));
-    const etc = [...settings, ...CERTIFICATES].map((name) => join("/etc", name));
+    const etc = [...settings, ...CERTIFICATES, ...MAVEN_LAUNCHER].map((name) => join("/etc", name));
     this.binds.push(...etc.filter(existsSync).map(bindOf));
 
     const roots = toolchains.map((path) => resolve(path));
@@ -43,19 +54,50 @@ export class HostView {
       if (root === "/" || !statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
         throw new InputError(`sandbox.toolchains: ${root} is not a toolchain's directory.`);
       }
-      const shown = [...SYSTEM_DIRECTORIES, ...this.binds.map(({ target }) => target)];
-      if (!shown.some((path) => contains(path, root))) this.binds.push(bindOf(root));
-      else if (!this.isBound(realpathSync(root))) this.binds.push(bindOf(realpathSync(root)));
+      this.show(bindOf(root));
     }
-    this.searchPath = [...roots.map((root) => join(root, "bin")), SYSTEM_PATH].join(":");
+    for (const { source, target } of dependencies?.settings ?? []) {
+      this.show({ source: realpathSync(source), target });
+    }
+    const prefixes = dependencies ? [DEPENDENCIES, ...roots] : roots;
+    this.searchPath = [...prefixes.map((root) => join(root, "bin")), SYSTEM_PATH].join(":");
     this.hidden = [...new Set(hidden.filter(existsSync).map((path) => realpathSync(path)))].sort();
+  }
+
+  /** This view, with the toolchain and the dependencies of a mined task. */
+  for(task: Task, { installing }: OpenOptions): HostView {
+    const added = installing ?? (task.dependencies && readInstallation(task.dependencies));
+    if (!added) return this;
+    return new HostView(
+      [...added.toolchains, ...this.toolchains],
+      [...this.hidden, ...added.hidden],
+      {
+        directory: added.directory,
+        settings: installing?.settings ?? [],
+        writable: installing !== undefined,
+      },
+    );
   }
 
   /** bwrap's arguments. The `writable` directories are left out, even from within /usr. */
   mounts(writable: readonly string[], network: boolean): string[] {
     const resolver = network ? ["/etc/resolv.conf", "/etc/hosts"].filter(existsSync) : [];
     const binds = [...this.binds, ...resolver.map(bindOf)];
-    return [...this.links, ...binds.flatMap((bind) => this.mount(bind, writable))];
+    const { dependencies } = this;
+    return [
+      ...this.links,
+      ...binds.flatMap((bind) => this.mount(bind, writable)),
+      ...(dependencies
+        ? [dependencies.writable ? "--bind" : "--ro-bind", dependencies.directory, DEPENDENCIES]
+        : []),
+    ];
+  }
+
+  /** A path that is in view already may be a link, and then needs what it leads to. */
+  private show({ source, target }: Bind): void {
+    const shown = [...SYSTEM_DIRECTORIES, ...this.binds.map((bind) => bind.target)];
+    if (!shown.some((path) => contains(path, target))) this.binds.push({ source, target });
+    else if (!this.isBound(source)) this.binds.push(bindOf(source));
   }
 
   private isBound(path: string): boolean {

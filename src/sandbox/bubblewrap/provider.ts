@@ -89,7 +89,7 @@ class BubblewrapProvider implements SandboxProvider {
     };
     const workdir = task.workdir ?? DEFAULT_WORKDIR;
     const writable = [workdir, ...Object.keys(options.uploads ?? {})].map((at) => resolve("/", at));
-    const args = this.argumentsFor(limits, writable, options.network);
+    const args = this.argumentsFor(this.view.for(task, options), limits, writable, options.network);
     return openSandbox(await this.enclose(args, limits), { task, options, workdir, processes });
   }
 
@@ -123,21 +123,26 @@ class BubblewrapProvider implements SandboxProvider {
     return this.cgroups.find((parent) => parent.controller === controller);
   }
 
-  private argumentsFor(limits: Limits, writable: readonly string[], network: boolean): string[] {
+  private argumentsFor(
+    view: HostView,
+    limits: Limits,
+    writable: readonly string[],
+    network: boolean,
+  ): string[] {
     const tmpfs = (megabytes: number, path: string): string[] => [
       "--size",
       String(Math.ceil(megabytes * 2 ** 20)),
       "--tmpfs",
       path,
     ];
-    const variables = { PATH: this.view.searchPath, HOME, USER: "agent", SHELL: "/bin/bash" };
+    const variables = { PATH: view.searchPath, HOME, USER: "agent", SHELL: "/bin/bash" };
     return [
       ...ISOLATION,
       ...(network ? ["--share-net"] : []),
       ...tmpfs(diskMb(limits.memoryMb), "/"),
       ...["--proc", "/proc", "--dev", "/dev", ...tmpfs(limits.memoryMb / 8, "/dev/shm")],
       ...["--remount-ro", "/dev", "--perms", "1777", "--dir", "/tmp", "--dir", HOME],
-      ...this.view.mounts(writable, network),
+      ...view.mounts(writable, network),
       ...["--chdir", "/", "--clearenv"],
       ...Object.entries(variables).flatMap((variable) => ["--setenv", ...variable]),
       ...BOOTSTRAP,

@@ -6,7 +6,12 @@ import type { SandboxSettings } from "../../domain/sandbox-settings.js";
 import type { Task } from "../../domain/task.js";
 import type { Environment } from "../../system/environment.js";
 import { currentOwner, ownerIsDead } from "../owner.js";
-import type { OpenOptions, Sandbox, SandboxProvider } from "../sandbox.js";
+import {
+  type OpenOptions,
+  type Sandbox,
+  type SandboxProvider,
+  UnusableTaskError,
+} from "../sandbox.js";
 import { SHELL_LIMITS } from "../shell/persistent-shell.js";
 import { BOOTSTRAP } from "../shell/supervisor-script.js";
 import { DEFAULT_WORKDIR, HOSTNAME, openSandbox } from "../supervised-sandbox.js";
@@ -17,6 +22,7 @@ import { type Image, Images } from "./images.js";
 const HOME_LABEL = "pawl.home";
 const OWNER_LABEL = "pawl.owner";
 const CPU_PERIOD = 100_000;
+const NEEDS_HOST = "it was mined with this machine's toolchain, so it needs `sandbox: bubblewrap`";
 
 /** What package managers, `su` and servers need. */
 const CAPABILITIES = [
@@ -62,6 +68,7 @@ class DockerProvider implements SandboxProvider {
 
   async open(task: Task, options: OpenOptions): Promise<Sandbox> {
     options.signal?.throwIfAborted();
+    if (task.dependencies) throw new UnusableTaskError(NEEDS_HOST);
     const image = await unlessAborted(this.images.forTask(task), options.signal);
     const imageWorkdir = task.environment.kind === "files" ? undefined : image.workdir;
     const workdir = task.workdir ?? (imageWorkdir === "/" ? undefined : imageWorkdir);
