@@ -7,7 +7,7 @@ const LAYERS = [
   ["cli"],
   ["client", "workers"],
   ["activities", "service"],
-  ["optimizer"],
+  ["optimizer", "mining"],
   ["agent", "diagnosis"],
   ["store", "tasks", "grading", "atif"],
   ["harness", "models", "sandbox", "search"],

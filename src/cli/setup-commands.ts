@@ -1,7 +1,9 @@
 import type { Command } from "commander";
-import type { InitOptions, ServiceInfo } from "../client/index.js";
+import type { InitOptions, MineOptions, ServiceInfo } from "../client/index.js";
 import { act, configIfAny, configOption, EXIT, toNumber } from "./context.js";
+import { follow } from "./follow.js";
 import { lines, someOf } from "./format.js";
+import { longCommand } from "./start-commands.js";
 
 type Flags = { config?: string };
 
@@ -41,10 +43,29 @@ export function addSetupCommands(program: Command): void {
     },
   );
 
+  const tasks = program.command("tasks").description("work with tasks");
+
   act(
-    program
-      .command("tasks")
-      .description("work with tasks")
+    longCommand(tasks, "mine <repository>", "make tasks of a repository's commits")
+      .requiredOption("--to <dir>", "the folder for the tasks")
+      .option("--test <command>", "runs the tests; {tests} stands for the commit's test files")
+      .option("--setup <command>", "installs the dependencies, with a network")
+      .option("--limit <n>", "stop at this many tasks (default: 50)", toNumber)
+      .option("--since <date-or-commit>", "leave out older commits")
+      .option("--ref <commit>", "the newest commit (default: HEAD)")
+      .option("--repeats <n>", "test runs on each side of a commit (default: 2)", toNumber)
+      .option("--timeout <seconds>", "for one test run (default: 600)", toNumber)
+      .option("--concurrency <n>", "commits to try at once (default: 2)", toNumber)
+      .option("--name <name>", "the repository's name in ids and reports (default: its folder's)")
+      .addOption(configOption()),
+    async (context, repository: string, flags: Flags & MineOptions & { detach?: boolean }) => {
+      const run = await context.pawl.mineTasks(repository, flags, configIfAny(flags.config));
+      await follow(context, run, flags.detach);
+    },
+  );
+
+  act(
+    tasks
       .command("check <path>")
       .description("admit tasks: the reference solution must pass, and doing nothing must fail")
       .addOption(configOption()),
