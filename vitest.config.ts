@@ -15,11 +15,12 @@ export default defineConfig({
           ...shared,
           name: "core",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/**/*.{docker,data}.test.ts"],
+          exclude: ["test/**/*.{docker,data,toolchains}.test.ts"],
         },
       },
       suite("docker"),
       suite("data"),
+      suite("toolchains"),
     ],
   },
 });

@@ -28,6 +28,7 @@ import {
 } from "./diagnosis.js";
 import { runEpisode } from "./episode.js";
 import { waitUntil } from "./gate.js";
+import { type MiningStep, mineCommit } from "./mining.js";
 import { advanceCandidate, advanceSelfUpdate, type Resumption, runTrial } from "./optimizer.js";
 import { combine, enterRace, raceEpisode, recordStandings } from "./race.js";
 import {
@@ -73,6 +74,7 @@ export type Activities = {
     before: Arm,
     after: Arm,
   ): Promise<Pick<Comparison, "difference" | "interval">>;
+  mineCommit(run: string, position: number): Promise<MiningStep>;
   saveProgress(run: string, progress: Progress): Promise<void>;
   saveRound(run: string, round: Round): Promise<void>;
   pauseRun(run: string): Promise<void>;
@@ -125,6 +127,8 @@ export function createActivities(dependencies: Dependencies): Activities {
     runReplayProbe: async (assignment, probe) =>
       runReplayProbe(await contexts.get(assignment.run), assignment, probe, cancellationSignal()),
     measureEdit: async (run, before, after) => measureEdit(await contexts.get(run), before, after),
+    mineCommit: async (run, position) =>
+      mineCommit(await contexts.get(run), position, cancellationSignal()),
     saveProgress: (run, progress) => runs.setProgress(run, progress),
     saveRound: (run, round) => runs.putRound(run, round),
     pauseRun: (run) => runs.pause(run, USER_PAUSE),

@@ -53,6 +53,7 @@ function print(terminal: Terminal, status: Status): void {
 }
 
 function exitCodeOf(status: Status): number {
+  if (status.kind === "mining" && status.result?.admitted.length === 0) return EXIT.failed;
   if (status.state === "completed") return EXIT.done;
   const pause = status.kind === "experiment" ? status.current?.pause : status.pause;
   return pause?.by === "budget" ? EXIT.budget : EXIT.failed;

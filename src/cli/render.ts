@@ -21,6 +21,7 @@ import {
   someOf,
   table,
 } from "./format.js";
+import { renderMining, renderMiningProgress } from "./render-mining.js";
 
 export function renderEstimate(estimate: Estimate): string {
   const { run, episodes, reservedEpisodes, executorTokens, executorUsd, maxOptimizerCalls } =
@@ -68,11 +69,13 @@ function renderStage(status: RunStatus): string {
   if (waitingFor)
     return `waiting ${waitingFor.since ? `${since(waitingFor.since)} ` : ""}for ${waitingFor.reason}`;
   if (status.state !== "running") return status.state;
+  if (kind === "mining") return kind;
   const inRound = kind === "evolution" && phase !== "selecting" && phase !== "testing";
   return inRound ? `round ${round} of ${rounds}, ${phase}` : phase;
 }
 
 export function renderProgress(status: RunStatus): string {
+  if (status.kind === "mining") return renderMiningProgress(status, renderStage(status));
   const { pass, fail, error } = status.outcomes;
   const errors = error > 0 ? `, ${plural(error, "error")}` : "";
   const done = `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
@@ -81,6 +84,7 @@ export function renderProgress(status: RunStatus): string {
 }
 
 export function renderStatus(status: RunStatus): string {
+  if (status.kind === "mining") return renderMining(status, renderStage(status));
   const { id, spent, history, rejected, note, error, pause } = status;
   const budget = Object.entries(status.budget).map(
     ([unit, limit]) => `${count(limit ?? 0)} ${unit}`,
@@ -142,7 +146,7 @@ function renderSelfUpdate({ versions }: RunStatus, { round }: Round): string | u
   );
 }
 
-function renderResult(status: RunStatus): string | undefined {
+function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): string | undefined {
   if (!status.result) return undefined;
   if (status.kind === "import") return `Show it with: pawl episode ${status.result.episode}`;
   if (status.kind === "compare") {
@@ -258,13 +262,14 @@ export function renderList(runs: readonly RunStatus[]): string {
     run.state,
     count(run.spent.episodes),
     headline(run),
-    run.models.executor,
+    run.kind === "mining" ? "" : run.models.executor,
   ]);
   return table([["ID", "KIND", "STATE", "EPISODES", "RESULT", "EXECUTOR"], ...rows]);
 }
 
 function headline(status: RunStatus): string {
   if (!status.result || status.kind === "import") return "";
+  if (status.kind === "mining") return plural(status.result.admitted.length, "task");
   if (status.kind === "eval") return percent(status.result.score);
   const { difference, verdict } = status.kind === "compare" ? status.result : status.result.test;
   return `${points(difference)} ${verdict}`;

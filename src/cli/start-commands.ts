@@ -5,7 +5,7 @@ import { follow } from "./follow.js";
 
 type Flags = { config?: string; id?: string; detach?: boolean; repeats?: number; harness?: string };
 
-function longCommand(program: Command, usage: string, description: string): Command {
+export function longCommand(program: Command, usage: string, description: string): Command {
   return program
     .command(usage)
     .description(description)

@@ -21,6 +21,7 @@ export type { ExperimentOptions } from "./experiment.js";
 export type { Cell, CellScore, ExperimentStatus } from "./experiment-table.js";
 export type { Exported, ExportOptions } from "./harnesses.js";
 export type { InitOptions } from "./init.js";
+export type { MineOptions } from "./mining.js";
 export type { OptimizerAction, VersionReport } from "./oversight.js";
 export {
   type CompareOptions,

@@ -17,6 +17,7 @@ import type { ExperimentOptions } from "./experiment.js";
 import type { ExperimentStatus } from "./experiment-table.js";
 import type { Exported, ExportOptions } from "./harnesses.js";
 import type { InitOptions } from "./init.js";
+import type { MineOptions } from "./mining.js";
 import type { OptimizerAction, Review, VersionReport } from "./oversight.js";
 import { carryAllOn, wake } from "./service.js";
 import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } from "./status.js";
@@ -295,6 +296,17 @@ export class Pawl {
   /** Admits tasks afresh. A configuration, if given, supplies the sandbox's settings. */
   async checkTasks(path: string, source?: ConfigSource): Promise<TaskCheck> {
     return (await import("./suite.js")).checkSuite(this.context, await configFor(path, source));
+  }
+
+  /** Starts making tasks of a repository's commits. A configuration may supply sandbox settings. */
+  async mineTasks(
+    repository: string,
+    options: MineOptions,
+    source?: ConfigSource,
+  ): Promise<StartedRun<"mining">> {
+    const config = await configFor(options.to, source);
+    const { startMining } = await import("./mining.js");
+    return this.started(await startMining(this.context, repository, config, options));
   }
 
   async doctor(

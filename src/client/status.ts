@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
+import type { MiningResult } from "../domain/mining.js";
 import type { OptimizerVersion } from "../domain/optimizer-version.js";
 import type {
   CompareResult,
@@ -18,6 +19,7 @@ import { findService, type Service } from "../service/control.js";
 import type { LedgerLine } from "../store/ledger.js";
 import type { Wait } from "../store/waits.js";
 import type { ClientContext } from "./context.js";
+import { miningStatus } from "./mining-status.js";
 import { wake, workflowOf } from "./service.js";
 
 const POLL_MS = 200;
@@ -27,6 +29,7 @@ type Results = {
   eval: EvalResult;
   compare: CompareResult;
   import: { episode: string };
+  mining: MiningResult;
 };
 
 type Common = Progress & {
@@ -135,6 +138,7 @@ async function readStatus(
     rejected: spec.rejected,
     error: conclusion?.state === "failed" ? conclusion.error : undefined,
     result: conclusion && (await resultOf(context, conclusion)),
+    ...(spec.mining && (await miningStatus(context.store, id, spec.mining))),
   } as RunStatus;
 }
 

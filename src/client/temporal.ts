@@ -6,6 +6,7 @@ import {
   WorkflowUpdateFailedError,
 } from "@temporalio/client";
 import { InputError } from "../domain/errors.js";
+import type { MiningInput } from "../domain/mining.js";
 import { purposes, SIDES } from "../domain/purpose.js";
 import { type Progress, progressSchema, splitSizes } from "../domain/run.js";
 import {
@@ -71,7 +72,9 @@ export class RunWorkflow {
     });
   }
 
-  private async describeStart(store: Store): Promise<[string, EvolutionInput | MeasurementInput]> {
+  private async describeStart(
+    store: Store,
+  ): Promise<[string, EvolutionInput | MeasurementInput | MiningInput]> {
     const { run } = this;
     const {
       kind,
@@ -80,11 +83,17 @@ export class RunWorkflow {
       repeats,
       experiment,
       adaptive,
+      mining,
       forks = false,
     } = await store.runs.spec(run);
     const tasks = await store.runs.tasks(run);
     const { progress } = await store.runs.state(run);
     const common = { run, repeats, progress, concurrency: config.concurrency };
+    if (mining) {
+      const { limit, concurrency, history } = mining;
+      const done = { examined: 0, admitted: 0 };
+      return [kind, { ...common, limit, concurrency, commits: history.commits, done }];
+    }
     if (kind === "evolution") {
       const { candidates, selfEvolution, testLastRound } = config;
       return [

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { comparisonSchema, outcomeSchema } from "./comparison.js";
 import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
+import { miningSpecSchema } from "./mining.js";
 import { SPLITS, type Split } from "./task.js";
 
 export const runIdSchema = z
@@ -26,7 +27,8 @@ export function splitSizes(tasks: readonly RunTask[]): Record<Split, number> {
 
 /** Fixed when a run starts. Its tasks and harnesses are in the store by hash. */
 export const runSpecSchema = z.object({
-  kind: z.enum(["evolution", "eval", "compare", "import"]),
+  kind: z.enum(["evolution", "eval", "compare", "import", "mining"]),
+  mining: miningSpecSchema.optional(),
   config: configSchema.extend({
     executor: executorSettingsSchema,
     probeBudget: z.number().default(0),
@@ -255,6 +257,7 @@ export const conclusionSchema = z.union([
   z.object({ state: z.literal("completed"), eval: evalResultSchema }),
   z.object({ state: z.literal("completed"), compare: compareResultSchema }),
   z.object({ state: z.literal("completed"), imported: z.object({ episode: z.string() }) }),
+  z.object({ state: z.literal("completed"), mined: z.number() }),
   z.object({ state: z.literal("cancelled") }),
   z.object({ state: z.literal("failed"), error: z.string() }),
 ]);

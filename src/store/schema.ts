@@ -22,6 +22,7 @@ export type Tables = {
   rounds: { run: string; round: number; record: Json };
   optimizer_versions: { run: string; version: number; state: string; record: Json };
   diagnoses: { run: string; key: string; record: Json };
+  mined_commits: { run: string; position: number; record: Json };
   waits: { run: string; waiter: string; reason: Json; since: number; seen_at: number };
   ledger: {
     run: string;
@@ -97,4 +98,7 @@ export const MIGRATIONS: readonly string[] = [
    create table journal (
      episode text not null references episodes, generation integer not null,
      sequence integer not null, entry text not null, primary key (episode, generation, sequence));`,
+  `create table mined_commits (
+     run text not null references runs, position integer not null, record text not null,
+     primary key (run, position));`,
 ];

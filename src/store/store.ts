@@ -1,6 +1,7 @@
 import { ContentStore } from "./content.js";
 import { DiagnosisStore } from "./diagnoses.js";
 import { EpisodeStore } from "./episodes.js";
+import { MinedStore } from "./mined.js";
 import { RunStore } from "./runs.js";
 import { openSqlite } from "./sqlite.js";
 import { VersionStore } from "./versions.js";
@@ -11,6 +12,7 @@ export type Store = {
   runs: RunStore;
   episodes: EpisodeStore;
   diagnoses: DiagnosisStore;
+  mined: MinedStore;
   versions: VersionStore;
   waits: WaitStore;
   close(): Promise<void>;
@@ -23,6 +25,7 @@ export function openStore(home: string): Store {
     runs: new RunStore(db),
     episodes: new EpisodeStore(db),
     diagnoses: new DiagnosisStore(db),
+    mined: new MinedStore(db),
     versions: new VersionStore(db),
     waits: new WaitStore(db),
     close: () => db.destroy(),
