@@ -16,7 +16,7 @@ type Flags = { config?: string; id?: string; detach?: boolean; repeats?: number;
 
 type ForCi = { failIf?: "worse" | "not-better"; summary?: string };
 
-function longCommand(program: Command, usage: string, description: string): Command {
+export function longCommand(program: Command, usage: string, description: string): Command {
   return program
     .command(usage)
     .description(description)

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
+import type { MiningResult } from "../domain/mining.js";
 import type { OptimizerVersion } from "../domain/optimizer-version.js";
 import type {
   AblateResult,
@@ -19,6 +20,7 @@ import { findService, type Service } from "../service/control.js";
 import type { LedgerLine } from "../store/ledger.js";
 import type { Wait } from "../store/waits.js";
 import type { ClientContext } from "./context.js";
+import { miningStatus } from "./mining-status.js";
 import { wake, workflowOf } from "./service.js";
 
 const POLL_MS = 100;
@@ -31,6 +33,7 @@ type Results = {
   compare: CompareResult;
   ablate: AblateResult;
   import: { episode: string };
+  mining: MiningResult;
 };
 
 type Common = Progress & {
@@ -145,6 +148,7 @@ async function readStatus(
     rejected: spec.rejected,
     error: conclusion?.state === "failed" ? conclusion.error : undefined,
     result: conclusion && (await resultOf(context, conclusion)),
+    ...(spec.mining && (await miningStatus(context.store, id, spec.mining))),
   } as RunStatus;
 }
 

@@ -89,7 +89,7 @@ class BubblewrapProvider implements SandboxProvider {
     };
     const workdir = task.workdir ?? DEFAULT_WORKDIR;
     const writable = [workdir, ...Object.keys(options.uploads ?? {})].map((at) => resolve("/", at));
-    const args = this.argumentsFor(limits, writable, options);
+    const args = this.argumentsFor(this.view.for(task, options), limits, writable, options);
     return openSandbox(await this.enclose(args, limits), { task, options, workdir, processes });
   }
 
@@ -124,6 +124,7 @@ class BubblewrapProvider implements SandboxProvider {
   }
 
   private argumentsFor(
+    view: HostView,
     limits: Limits,
     writable: readonly string[],
     { network, mounts = {} }: OpenOptions,
@@ -134,14 +135,14 @@ class BubblewrapProvider implements SandboxProvider {
       "--tmpfs",
       path,
     ];
-    const variables = { PATH: this.view.searchPath, HOME, USER: "agent", SHELL: "/bin/bash" };
+    const variables = { PATH: view.searchPath, HOME, USER: "agent", SHELL: "/bin/bash" };
     return [
       ...ISOLATION,
       ...(network ? ["--share-net"] : []),
       ...tmpfs(diskMb(limits.memoryMb), "/"),
       ...["--proc", "/proc", "--dev", "/dev", ...tmpfs(limits.memoryMb / 8, "/dev/shm")],
       ...["--remount-ro", "/dev", "--perms", "1777", "--dir", "/tmp", "--dir", HOME],
-      ...this.view.mounts(writable, network),
+      ...view.mounts(writable, network),
       ...Object.entries(mounts).flatMap(([target, source]) => ["--ro-bind", source, target]),
       ...["--chdir", "/", "--clearenv"],
       ...Object.entries(variables).flatMap((variable) => ["--setenv", ...variable]),
