@@ -28,6 +28,7 @@ import {
 } from "./diagnosis.js";
 import { runEpisode } from "./episode.js";
 import { waitUntil } from "./gate.js";
+import { type MiningStep, mineCommit } from "./mining.js";
 import {
   advanceCandidate,
   advanceSelfUpdate,
@@ -35,7 +36,6 @@ import {
   runTrial,
   untilCalled,
 } from "./optimizer.js";
-import { type MiningStep, mineCommit } from "./mining.js";
 import { combine, enterRace, raceEpisode, recordStandings } from "./race.js";
 import {
   evolutionResult,

@@ -1,8 +1,10 @@
+import { groupingSchema } from "../domain/run.js";
 import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Arm } from "../domain/episode.js";
 import { testArms } from "../domain/purpose.js";
 import type { CompareResult, Conclusion, EvolutionResult, GainContext } from "../domain/run.js";
 import type { Split } from "../domain/task.js";
+import { breakDown } from "../search/breakdown.js";
 import { compareOutcomes } from "../search/compare.js";
 import { passAtK } from "../search/pass-at-k.js";
 import { compareAtLook } from "../search/sequential.js";
@@ -121,9 +123,17 @@ function testedAlone(comparison: Comparison): Comparison {
 function contextOf(run: RunContext, baseline: Side, candidate: Side, split?: Split): GainContext {
   const tokens = ({ episodes }: Side): number =>
     meanTokens(episodes.filter(({ task }) => run.tasks[task]?.split === split));
+  const pairs = pairUp(run, baseline, candidate, split);
+  const byId = new Map(run.tasks.map((task) => [task.id, task]));
+  const groupings = groupingSchema.options.flatMap((label) => {
+    const labelOf = (id: string): string | undefined => byId.get(id)?.[label];
+    const differ = new Set(pairs.map(({ task }) => labelOf(task))).size > 1;
+    return differ ? [[label, breakDown(pairs, labelOf)]] : [];
+  });
   return {
+    breakdown: Object.fromEntries(groupings),
     tokensPerTask: { baseline: tokens(baseline), candidate: tokens(candidate) },
-    baselinePassAtK: passAtK(pairUp(run, baseline, candidate, split).map((pair) => pair.baseline)),
+    baselinePassAtK: passAtK(pairs.map((pair) => pair.baseline)),
   };
 }
 

@@ -24,6 +24,8 @@ import {
 } from "./format.js";
 import { renderMining, renderMiningProgress } from "./render-mining.js";
 
+const LISTED_GROUPS = 10;
+
 export function renderEstimate(estimate: Estimate): string {
   const { run, episodes, reservedEpisodes, executorTokens, executorUsd, maxOptimizerCalls } =
     estimate;
@@ -206,8 +208,28 @@ function renderComparison(title: string, comparison: Comparison): string {
   );
 }
 
-function renderContext({ tokensPerTask, baselinePassAtK: { k, score } }: GainContext): string {
-  return `  Tokens a task: ${count(tokensPerTask.baseline)} -> ${count(tokensPerTask.candidate)}. Given ${k === 1 ? "1 try" : `${k} tries`} at each task, the baseline passes ${percent(score)} (pass@${k}).`;
+function renderContext({
+  tokensPerTask,
+  baselinePassAtK: { k, score },
+  breakdown,
+}: GainContext): string {
+  const groups = Object.entries(breakdown).flatMap(([kind, all]) => [
+    `  By ${kind}${all.length > LISTED_GROUPS ? ` (the largest ${LISTED_GROUPS} of ${all.length})` : ""}:`,
+    table(
+      all
+        .slice(0, LISTED_GROUPS)
+        .map(({ label, comparison: { tasks, baseline, candidate, interval } }) => [
+          `    ${label ?? "none given"}`,
+          plural(tasks, "task"),
+          `${percent(baseline)} -> ${percent(candidate)}`,
+          `(${interval.map(points).join(" to ")})`,
+        ]),
+    ),
+  ]);
+  return lines(
+    `  Tokens a task: ${count(tokensPerTask.baseline)} -> ${count(tokensPerTask.candidate)}. Given ${k === 1 ? "1 try" : `${k} tries`} at each task, the baseline passes ${percent(score)} (pass@${k}).`,
+    ...groups,
+  );
 }
 
 function renderAblation(parts: readonly PartEffect[]): string {

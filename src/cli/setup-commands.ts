@@ -12,15 +12,24 @@ export function addSetupCommands(program: Command): void {
   act(
     program
       .command("init")
-      .description("write a configuration, a harness and an example task")
+      .description("write a configuration for this repository, or one with an example")
       .addOption(configOption())
       .option("--model <provider/name>", "the model for both roles")
       .option("--base-url <url>", "its server")
+      .option("--agent <name>", "builtin, claude-code or codex")
       .option("--tasks <path>", "tasks that you already have"),
     async ({ pawl, terminal }, flags: Flags & InitOptions) => {
       const result = await pawl.init(flags.config, flags);
-      const next = "Check the models in the configuration, then run `pawl doctor` and `pawl eval`.";
-      terminal.result(result, lines(...result.created.map((path) => `Created ${path}`), next));
+      const { rules, skills, test } = result.found;
+      const report = lines(
+        rules && `Found the rules in ${rules}`,
+        skills.length > 0 && `Found skills: ${someOf(skills)}`,
+        test && `Found the test command: ${test}`,
+        ...result.created.map((path) => `Created ${path}`),
+        "Check the models in the configuration, then run:",
+        ...result.next.map((command) => `  ${command}`),
+      );
+      terminal.result(result, report);
     },
   );
 

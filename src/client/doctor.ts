@@ -8,7 +8,13 @@ import { findService } from "../service/control.js";
 import { locateTemporal } from "../service/temporal-binary.js";
 import type { ClientContext } from "./context.js";
 import { openHarness } from "./harnesses.js";
-import { checkAgent, checkModel, connectModel, requireExecutor, requireModel } from "./preflight.js";
+import {
+  checkAgent,
+  checkModel,
+  connectModel,
+  requireExecutor,
+  requireModel,
+} from "./preflight.js";
 import { loadSuite } from "./suite.js";
 
 const DEFAULT_CONTEXT_TOKENS = 8000;
@@ -103,7 +109,7 @@ async function checkProject(
 }
 
 async function tryAgent(context: ClientContext, config: Config): Promise<string> {
-  const harnesses = [await openHarness(context, config.harness)];
+  const harnesses = [await openHarness(context, config.harness, config.layout)];
   const executor = await requireExecutor(context, config, harnesses);
   const kind = await resolveSandboxKind(config.sandbox, context.environment);
   await checkAgent(context, { ...config, executor }, { kind, task: EMPTY_TASK, harnesses });

@@ -21,7 +21,7 @@ export type { EpisodeDetail, EpisodeList } from "./episodes.js";
 export type { ExperimentOptions } from "./experiment.js";
 export type { Cell, CellScore, ExperimentStatus } from "./experiment-table.js";
 export type { Exported, ExportOptions } from "./export.js";
-export type { InitOptions } from "./init.js";
+export type { Initialized, InitOptions } from "./init.js";
 export type { AblateOptions, CompareOptions, EvalOptions, MeasureOptions } from "./measure.js";
 export type { MineOptions } from "./mining.js";
 export type { OptimizerAction, VersionReport } from "./oversight.js";

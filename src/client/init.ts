@@ -1,46 +1,103 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
+import type { LayoutName } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
+import { surveyFolder } from "../harness/folder.js";
+import { findTestCommand, type TestCommand } from "../mining/test-command.js";
+import { quote } from "../sandbox/shell/supervisor-script.js";
 import { packagePath } from "../system/paths.js";
 import { parseConfig } from "./config.js";
 
 export type InitOptions = {
   model?: string | undefined;
   baseUrl?: string | undefined;
-  /** Relative to the configuration. Without it, `./tasks` gets one example if it is missing. */
+  /** By default, Claude Code or Codex where the repository's files and the model both suit it. */
+  agent?: string | undefined;
+  /** Relative to the configuration. Outside a repository, `./tasks` gets one example. */
   tasks?: string | undefined;
+};
+
+export type Initialized = {
+  created: string[];
+  /** What the folder held already. */
+  found: { rules: string | undefined; skills: string[]; test: string | undefined };
+  /** The commands to run next. */
+  next: string[];
 };
 
 const LOCAL_MODEL = "openai-compatible/qwen3-coder";
 const LOCAL_SERVER = "http://127.0.0.1:8000/v1";
+const CLAUDE_MODEL = "anthropic/claude-sonnet-4-5";
+const PROVIDER_OF = { "claude-code": "anthropic/", codex: "openai/" };
 
 /** Writes a configuration, and beside it whatever it names that is missing. Overwrites nothing. */
-export async function init(file: string, options: InitOptions): Promise<{ created: string[] }> {
+export async function init(file: string, options: InitOptions): Promise<Initialized> {
   const path = resolve(file);
   if (existsSync(path)) throw new InputError(`${path} exists already, and was left as it is.`);
   const directory = dirname(path);
-  const { model = LOCAL_MODEL, tasks = "./tasks" } = options;
-  const baseUrl =
-    options.baseUrl ?? (model.startsWith("openai-compatible/") ? LOCAL_SERVER : undefined);
-  const role = { model, baseUrl };
-  const settings = { tasks, harness: "./harness", executor: role, optimizer: { ...role } };
+  const own = await findHarness(directory);
+  const mines = options.tasks === undefined && existsSync(join(directory, ".git"));
+  // Mined tasks hold copies of the code, which the repository's own tools should not come upon.
+  const tasks = options.tasks ?? (mines ? `../${basename(directory)}-tasks` : "./tasks");
+  const settings = {
+    tasks,
+    harness: own ? "." : "./harness",
+    layout: own?.layout,
+    ...rolesFor(options, own?.layout),
+  };
   parseConfig(settings, directory, () => "init");
 
   await mkdir(directory, { recursive: true });
   await writeFile(path, `${stringify(settings)}${OPTIONAL_SETTINGS}`, { flag: "wx" });
   const created = [path];
-  const [harness, examples] = [join(directory, "harness"), join(directory, "tasks")];
-  if (!existsSync(harness)) {
-    await cp(packagePath("examples", "starter-harness"), harness, { recursive: true });
-    created.push(harness);
+  const copies = {
+    "starter-harness": !own && "harness",
+    "first-task": tasks === "./tasks" && !options.tasks && "tasks",
+  };
+  for (const [example, folder] of Object.entries(copies)) {
+    if (!folder || existsSync(join(directory, folder))) continue;
+    await cp(packagePath("examples", example), join(directory, folder), { recursive: true });
+    created.push(join(directory, folder));
   }
-  if (options.tasks === undefined && !existsSync(examples)) {
-    await cp(packagePath("examples", "first-task"), examples, { recursive: true });
-    created.push(examples);
-  }
-  return { created };
+  const test = await findTestCommand(directory);
+  return {
+    created,
+    found: { rules: own?.rules, skills: own?.skills ?? [], test: test?.command },
+    next: [...(mines ? [miningCommand(tasks, test)] : []), "pawl doctor", "pawl eval"],
+  };
+}
+
+/** A repository's own `tools` or `notes.md` are no harness, so Pawl's layout is never assumed. */
+async function findHarness(
+  directory: string,
+): Promise<
+  { layout: keyof typeof PROVIDER_OF; rules: string | undefined; skills: string[] } | undefined
+> {
+  const found = (await surveyFolder(directory)).placement.layout;
+  const layout =
+    found === "pawl" ? (existsSync(join(directory, "CLAUDE.md")) ? "claude-code" : "codex") : found;
+  const { placement, present } = await surveyFolder(directory, layout);
+  const paths = Object.keys(present);
+  if (paths.length === 0) return undefined;
+  const skills = paths.filter((path) => /\/SKILL\.md$/i.test(path)).map((path) => dirname(path));
+  return { layout, skills, rules: paths.find((path) => path === placement.prompt) };
+}
+
+function rolesFor(options: InitOptions, layout: Exclude<LayoutName, "pawl"> | undefined): object {
+  const forClaude = (options.agent ?? layout) === "claude-code" && !options.baseUrl;
+  const { model = forClaude ? CLAUDE_MODEL : LOCAL_MODEL } = options;
+  const baseUrl =
+    options.baseUrl ?? (model.startsWith("openai-compatible/") ? LOCAL_SERVER : undefined);
+  const agent =
+    options.agent ?? (layout && model.startsWith(PROVIDER_OF[layout]) ? layout : undefined);
+  return { executor: { agent, model, baseUrl }, optimizer: { model, baseUrl } };
+}
+
+function miningCommand(tasks: string, test: TestCommand | undefined): string {
+  const given = test?.isDefault ? "" : ` --test ${test ? quote(test.command) : "COMMAND"}`;
+  return `pawl tasks mine . --to ${quote(tasks)}${given}`;
 }
 
 const OPTIONAL_SETTINGS = `

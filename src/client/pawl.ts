@@ -15,7 +15,7 @@ import { type EpisodeDetail, type EpisodeList, listEpisodes, readEpisode } from 
 import type { ExperimentOptions } from "./experiment.js";
 import type { ExperimentStatus } from "./experiment-table.js";
 import type { Exported, ExportOptions } from "./export.js";
-import type { InitOptions } from "./init.js";
+import type { Initialized, InitOptions } from "./init.js";
 import type { AblateOptions, CompareOptions, EvalOptions } from "./measure.js";
 import type { MineOptions } from "./mining.js";
 import type { OptimizerAction, Review, VersionReport } from "./oversight.js";
@@ -296,7 +296,7 @@ export class Pawl {
     return (await import("./doctor.js")).doctor(this.context, read, options.contextTokens);
   }
 
-  async init(file = "pawl.yaml", options: InitOptions = {}): Promise<{ created: string[] }> {
+  async init(file = "pawl.yaml", options: InitOptions = {}): Promise<Initialized> {
     return (await import("./init.js")).init(file, options);
   }
 

@@ -1,8 +1,10 @@
-import { type Budget, type Config, modelRoles } from "../domain/config.js";
+import { equipmentOf } from "../agent/task-equipment.js";
 import { outsideAgentOf } from "../domain/agent-settings.js";
+import { type Budget, type Config, modelRoles } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { ModelSettings } from "../domain/model-settings.js";
+import type { RunTask } from "../domain/run.js";
 import type { Task } from "../domain/task.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { checkAccess } from "../models/checks.js";
@@ -126,4 +128,15 @@ export async function checkAgent(
     );
   }
   return charges;
+}
+
+/** Only the builtin agent is given a task's MCP servers as tools. */
+export async function requireNoServers(
+  { store }: ClientContext,
+  tasks: readonly RunTask[],
+): Promise<void> {
+  for (const { id, grading } of tasks) {
+    if ((await equipmentOf(grading, store.content)).tools.length === 0) continue;
+    throw new InputError(`${id}: its mcp_servers need executor.agent: builtin.`);
+  }
 }

@@ -20,11 +20,19 @@ import {
   type Role,
   requireExecutor,
   requireModel,
+  requireNoServers,
   requirePrices,
 } from "./preflight.js";
 import { scheduleEvolution } from "./schedule.js";
 import { carryOn, wake } from "./service.js";
-import { admitForSplits, admitSuite, arrangeSplits, hiddenPaths, loadSuite, sandboxKindFor } from "./suite.js";
+import {
+  admitForSplits,
+  admitSuite,
+  arrangeSplits,
+  hiddenPaths,
+  loadSuite,
+  sandboxKindFor,
+} from "./suite.js";
 
 const LISTED_REJECTIONS = 5;
 
@@ -105,6 +113,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     : admitted.tasks.map((task) => ({ ...task, split: undefined }));
 
   if (executor.agent !== "builtin" && tasks[0]) {
+    await requireNoServers(context, tasks);
     const task = await store.content.getTask(tasks[0].hash);
     const trial = { kind: sandbox, task, harnesses: request.harnesses };
     for (const charge of await checkAgent(context, config, trial))

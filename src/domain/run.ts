@@ -3,8 +3,8 @@ import { ablatedPartSchema, partEffectSchema } from "./ablation.js";
 import { comparisonSchema, outcomeSchema } from "./comparison.js";
 import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
-import { SPLITS, type Split, taskLabelsSchema } from "./task.js";
 import { miningSpecSchema } from "./mining.js";
+import { SPLITS, type Split, taskLabelsSchema } from "./task.js";
 
 export const runIdSchema = z
   .string()
@@ -198,9 +198,16 @@ export const harnessReportSchema = z.object({
 });
 export type HarnessReport = z.infer<typeof harnessReportSchema>;
 
-/** What stands beside a gain: its price, and what plain retrying would have reached. */
+export const groupingSchema = z.enum(["language", "repository"]);
+
+/** What stands beside a gain: its price, where it came, and what plain retrying would have reached. */
 const contextSchema = z.object({
   tokensPerTask: z.object({ baseline: z.number(), candidate: z.number() }),
+  /** For each label that tells some tasks from others. `label` is null for tasks without it. */
+  breakdown: z.partialRecord(
+    groupingSchema,
+    z.array(z.object({ label: z.string().nullable(), comparison: comparisonSchema })),
+  ),
   baselinePassAtK: z.object({ k: z.number(), score: z.number() }),
 });
 export type GainContext = z.infer<typeof contextSchema>;

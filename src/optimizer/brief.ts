@@ -1,7 +1,9 @@
 import type { Assignment } from "../domain/candidate.js";
 import type { HarnessPart } from "../domain/config.js";
 import type { HarnessFiles } from "../domain/harness.js";
+import type { RunSpec } from "../domain/run.js";
 import { NOTES_FILE, PROMPT_FILE } from "../harness/layout.js";
+import { describeLayout } from "../outside/layout.js";
 import type { TrainingEpisode } from "../store/training-view.js";
 
 /** In the brief rather than in the optimizer's prompt, so that no self-update can lose it. */
@@ -41,18 +43,23 @@ function listTasks(training: readonly TrainingEpisode[]): string {
   return `Failing training tasks: ${list("fail")}\nPassing training tasks: ${list("pass")}`;
 }
 
-type Situation = { assignment: Assignment; training: readonly TrainingEpisode[] };
+type Situation = {
+  assignment: Assignment;
+  training: readonly TrainingEpisode[];
+  config: RunSpec["config"];
+};
 
 export function candidateBrief(
-  { assignment: { round, number }, training }: Situation,
+  { assignment: { round, number }, training, config }: Situation,
   { own, overviews, canVerify }: { own: HarnessFiles; overviews: string[]; canVerify: boolean },
 ): string {
+  const { agent } = config.executor;
   return `Round ${round}, candidate ${number}. Your focus is ${focusOf(number, own)}.
 ${listTasks(training)}
 Start with ${overviews.join(", ")} and AGENTS.md. Each episode is in evidence/episodes/<task>.md.
 Edit with write_file, ${canVerify ? "verify on failing tasks and on one that passes, " : ""}then propose.
 
-${HARNESS_FORMAT}`;
+${HARNESS_FORMAT}${agent === "builtin" ? "" : `\n${describeLayout(agent)}`}`;
 }
 
 export function selfUpdateBrief(

@@ -26,7 +26,10 @@ export async function makeCandidate(
   const { assignment, view, config, parent, training, rounds, dossier } = study;
   const initial = await view.getHarness(rounds[0]?.harness ?? assignment.parent.harness);
   const maxCharacters = sizeOf(initial) + config.optimizer.maxGrowth;
-  const draft = new Draft({ parent, training, maxCharacters }, assignment.parent.round);
+  const draft = new Draft(
+    { parent, training, maxCharacters, agent: config.executor.agent },
+    assignment.parent.round,
+  );
   const bench = new Workbench(study, { written: draft, verified: draft });
   const workings = { ...study, draft, verifier: bench.verifier };
   let proposal: Proposal | undefined;

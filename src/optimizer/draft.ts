@@ -1,12 +1,15 @@
+import type { AgentSettings } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { MAX_HARNESS_FILES, sizeOf } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
+import { layoutObjection } from "../outside/layout.js";
 import type { TrainingEpisode } from "../store/training-view.js";
 import { findLeak } from "./leaks.js";
 
 export type DraftRules = {
   parent: HarnessFiles;
+  agent: AgentSettings;
   maxCharacters: number;
   training: readonly TrainingEpisode[];
 };
@@ -42,6 +45,8 @@ export class Draft {
     if (sizeOf(files) > maxCharacters || this.files.size > MAX_HARNESS_FILES) {
       return `the harness is too large (${sizeOf(files)} characters; the cap is ${maxCharacters}). Shorten or delete something.`;
     }
+    const unfit = layoutObjection(files, this.rules.agent);
+    if (unfit) return unfit;
     try {
       const loaded = await loadHarness(files);
       if (loaded.systemPrompt === "") return "the system prompt is empty.";

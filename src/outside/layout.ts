@@ -1,7 +1,7 @@
 import { type AgentSettings, outsideAgentOf } from "../domain/agent-settings.js";
 import { type FileTree, textFile } from "../domain/files.js";
 import type { HarnessFiles } from "../domain/harness.js";
-import { LAYOUT, partOf, splitIntoParts } from "../harness/layout.js";
+import { LAYOUT, partOf, promptWithNotes, splitIntoParts } from "../harness/layout.js";
 import type { Adapter } from "./agents/adapter.js";
 import { adapterFor } from "./agents/index.js";
 import { AGENT_HOME } from "./places.js";
@@ -35,8 +35,7 @@ export function layOut(files: HarnessFiles, adapter: Adapter): FileTree {
     .map(({ name, description }) => `- ${AGENT_HOME}/skills/${name}/SKILL.md: ${description}`)
     .join("\n");
   const rules = [
-    prompt.trim(),
-    notes.trim() && `# Notes\n\n${notes.trim()}`,
+    promptWithNotes(prompt, notes),
     listing && `# Skills\n\nRead one when it fits the work.\n\n${listing}`,
   ];
   return [

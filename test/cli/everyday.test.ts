@@ -37,7 +37,7 @@ beforeAll(async () => {
   settings = {
     tasks: project.writeTasks("tasks", {
       ...answerTasks(8),
-      "a|b @c <i>": answerTask("Solve it."),
+      "a|b @c <i>": answerTask("Solve it.", { "task.toml": '[metadata]\nlanguage = "go"' }),
     }),
     harness: repository,
     executor: executor.settings,
@@ -55,6 +55,19 @@ beforeAll(async () => {
   commit({ "CLAUDE.md": RULES });
 });
 
+it("init finds the repository's rules, skills and test command", async () => {
+  project.write("repository", { "package.json": '{ "scripts": { "test": "node --test" } }' });
+  const file = join(repository, "pawl.yaml");
+  const { created, found, next } = await pawl.init(file);
+  expect(created).toEqual([file]);
+  expect(found).toEqual({ rules: "CLAUDE.md", skills: [".claude/skills/tidy"], test: "npm test" });
+  expect(next[0]).toBe("pawl tasks mine . --to '../repository-tasks' --test 'npm test'");
+  expect(read("pawl.yaml")).toContain(
+    "harness: .\nlayout: claude-code\nexecutor:\n  agent: claude-code\n",
+  );
+  commit({});
+});
+
 it("compares two commits in Claude Code's layout, with an exit code and Markdown for CI", async () => {
   const flags = ["--repeats", "1", "--fail-if", "worse", "--summary", "summary.md", "--json"];
   const { code, json } = await project.cli(["compare", "HEAD~1", "HEAD", ...flags]);
@@ -63,6 +76,12 @@ it("compares two commits in Claude Code's layout, with an exit code and Markdown
     "worse",
     ["skills/tidy/SKILL.md"],
   ]);
+  expect(json.breakdown.language.map(({ label, comparison }) => [label, comparison.tasks])).toEqual(
+    [
+      ["go", 1],
+      [null, 8],
+    ],
+  );
   const summary = readFileSync(join(root, "summary.md"), "utf8");
   expect(summary).toContain("### Pawl: The edit did harm\n\n**-100.0 points** on 9 tasks");
   expect(summary).toContain("a&#124;b &#64;c &#60;i&#62;");
