@@ -4,7 +4,8 @@ import { has, NO_EDITS } from "./edit-set.js";
 import type { Standings } from "./jobs.js";
 import { bestArm } from "./merging.js";
 import { Model } from "./model.js";
-import { at, best, clamp, normalDensity, normalDraw, range, sum } from "./numbers.js";
+import { at, best, clamp, normalDraw, range, sum } from "./numbers.js";
+import { reportEffects, Z_95 } from "./reporting.js";
 import {
   type Arm,
   armOf,
@@ -26,7 +27,6 @@ const CARRIED_FORKS_OF_AN_IDLE_EDIT = 10;
 /** Worths that outweigh any effect. */
 const CLOSED = 100;
 const BROKEN = -1e6;
-const Z_95 = 1.96;
 
 /** Edits whose code fails in over half of their episodes, not counting those with a worse edit. */
 function brokenEdits(state: SearchState, leastFailures: number): number[] {
@@ -57,15 +57,17 @@ export function modelFor(state: SearchState, reference: Arm): Model {
 }
 
 export function estimateEffects(state: SearchState): void {
-  const { scales, effects, tasks } = modelFor(state, armOf(state, state.incumbent)).fitAndRescale();
-  const slopes = tasks.map(({ mean, variance }) => {
-    const spread = Math.sqrt(1 + variance);
-    return normalDensity(mean / spread) / spread;
-  });
+  const incumbent = armOf(state, state.incumbent);
+  const model = modelFor(state, incumbent);
+  const { scales, effects } = model.fitAndRescale();
+  const reports = reportEffects(model, scales, (index) =>
+    has(incumbent.edits, firstOpenEdit(state) + index),
+  );
   state.scales = scales;
-  state.slope = sum(slopes) / slopes.length;
   for (const [index, { mean, variance }] of effects.entries()) {
-    at(state.edits, firstOpenEdit(state) + index).effect = { mean, deviation: Math.sqrt(variance) };
+    const edit = at(state.edits, firstOpenEdit(state) + index);
+    edit.effect = { mean, deviation: Math.sqrt(variance) };
+    edit.reported = at(reports, index);
   }
 }
 
@@ -130,15 +132,14 @@ export function selectIncumbent(state: SearchState, selection: Wish): Arm {
 export function standingsOf(state: SearchState): Standings {
   const kept = armOf(state, state.incumbent).edits;
   const stopped = brokenEdits(state, FAILURES_TO_STOP_RACING);
-  const edits = state.edits.flatMap(({ ids, episodes, effect }, edit): Standings["edits"] => {
-    const difference = effect.mean * state.slope;
-    const margin = Z_95 * effect.deviation * state.slope;
-    const interval: [number, number] = [difference - margin, difference + margin];
-    const isOut =
-      state.done || edit < firstOpenEdit(state) || stopped.includes(edit) || interval[1] < 0;
-    const fate = has(kept, edit) ? "kept" : isOut ? "dropped" : "undecided";
-    return ids.map((id) => ({ ...id, fate, episodes, difference, interval }));
-  });
+  const edits = state.edits.flatMap(
+    ({ ids, episodes, effect, reported }, edit): Standings["edits"] => {
+      const hasLost = effect.mean + Z_95 * effect.deviation < 0;
+      const isOut = state.done || edit < firstOpenEdit(state) || stopped.includes(edit) || hasLost;
+      const fate = has(kept, edit) ? "kept" : isOut ? "dropped" : "undecided";
+      return ids.map((id) => ({ ...id, fate, episodes, ...reported }));
+    },
+  );
   for (const id of state.repeats) {
     edits.push({ ...id, fate: "dropped", episodes: 0, difference: 0, interval: [0, 0] });
   }

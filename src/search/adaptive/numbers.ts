@@ -34,7 +34,7 @@ export function normalDraw(random: Random): number {
   return radius * Math.cos(2 * Math.PI * uniformFloat64(random));
 }
 
-export function normalDensity(z: number): number {
+function normalDensity(z: number): number {
   return Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI);
 }
 

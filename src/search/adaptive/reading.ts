@@ -112,6 +112,7 @@ function readProposals(state: SearchState, job: ProposalJob, result: ProposalRes
       forks: { carried: 0, acted: 0, won: 0, lost: 0 },
       cost: { pairs: 0, total: 0 },
       effect: { mean: 0, deviation: state.scales.edit },
+      reported: { difference: 0, interval: [-1, 1] },
     });
   }
 }

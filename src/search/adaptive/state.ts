@@ -32,6 +32,8 @@ export type Edit = {
   cost: { pairs: number; total: number };
   /** In probits. */
   effect: { mean: number; deviation: number };
+  /** As a fraction of the score. */
+  reported: { difference: number; interval: [number, number] };
 };
 
 /** Spreads, in probits: of tasks' ease, of edits' effects, and of one effect over tasks. */
@@ -84,8 +86,6 @@ export type SearchState = {
   repeats: EditId[];
   incumbent: string;
   scales: Scales;
-  /** The change in score that one probit makes. */
-  slope: number;
   /** Pairs of edits that merged, groups of pairs of which one did not, and other dead ends. */
   merges: { clean: number[]; clashes: number[][]; refused: EditSet[] };
 };
@@ -131,7 +131,6 @@ export function initialState(settings: Settings): SearchState {
     repeats: [],
     incumbent: harness,
     scales: USUAL_SCALES,
-    slope: 0,
     merges: { clean: [], clashes: [], refused: [] },
   };
 }
