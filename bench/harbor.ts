@@ -6,7 +6,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { z } from "zod";
-import { HARBOR, installHarbor, type Rewards, underHarbor, underPawl } from "./harbor/runners.js";
+import { HARBOR, type Rewards, underHarbor, underPawl } from "./harbor/runners.js";
 import { instantReply, writeTasks } from "./harbor/tasks.js";
 import { rounded, serveJson, withScratchHome } from "./support.js";
 
@@ -29,11 +29,15 @@ async function timed(play: () => Promise<Rewards>): Promise<{ rewards: Rewards; 
   return { rewards, seconds: (performance.now() - started) / 1000 };
 }
 
-await installHarbor();
 const model = await serveJson(instantReply);
 const results = await withScratchHome(async (pawl, root) => {
   const job = { ...settings, tasks: join(root, "tasks"), baseUrl: model.baseUrl };
   await writeTasks(job.tasks, image, settings.tasks);
+
+  // Python compiles Harbor on first use. This task has no Dockerfile, so it leaves no layer behind.
+  const warmUp = { ...job, tasks: join(root, "warm-up") };
+  await writeTasks(warmUp.tasks, image, 1);
+  await underHarbor(warmUp, join(root, "warm-up-job"));
 
   // Pawl goes first, so that any layer left in the engine's cache helps the peer.
   const first = await timed(() => underPawl(job, pawl));

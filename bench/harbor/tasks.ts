@@ -21,6 +21,7 @@ const rewardIf = (condition: string, otherwise = 0): string =>
   `#!/bin/bash\nif ${condition}; then echo 1; else echo ${otherwise}; fi > ${TXT}\n`;
 
 const KINDS: Record<string, Kind> = {
+  "image-and-files": { files: { "environment/data/given": "42\n" }, solve: "cp data/given answer" },
   dockerfile: {
     build: "WORKDIR /srv/job\nCOPY seed .\nRUN cat seed seed > built\nENV FACTOR=2",
     files: { "environment/seed": "x\n" },
@@ -35,7 +36,6 @@ const KINDS: Record<string, Kind> = {
     },
     test: rewardIf(`${SOLVED} && [ -e public.key ] && [ ! -e hidden.key ]`),
   },
-  "image-and-files": { files: { "environment/data/given": "42\n" }, solve: "cp data/given answer" },
   "json-before-text": {
     test: `${rewardIf(SOLVED)}echo "{\\"reward\\": $(cat ${TXT}), \\"style\\": 0}" > ${JSON_FILE}\necho 0.25 > ${TXT}\n`,
   },

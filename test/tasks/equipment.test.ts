@@ -107,7 +107,7 @@ it("offers a task's tools and skills, and their calls survive a pause, a replay 
   expect(outputsOf(last)).toEqual([
     "Error: The server stopped. out of order",
     "Add, then save.\n\nThis skill's files are in /app/skills/till.",
-    "",
+    "(empty)",
     `40${NOTE}`,
     "Error: n is missing",
     "42",

@@ -35,12 +35,23 @@ function byLine(pattern: RegExp, [passed, failed, skipped]: readonly string[]): 
   };
 }
 
-/** A test is a run of `mvn -Dtest=NAME`. Names and results pair up in order, however they interleave. */
+/** A test is a run of `mvn -Dtest=NAME`. Results that come before their names are matched last. */
 const maven: Parser = function* (lines) {
-  const names = lines.flatMap((line) => /^.*-Dtest=(\S+)/.exec(line)?.[1] ?? []);
-  const builds = lines.flatMap((line) => /BUILD (SUCCESS|FAILURE)$/.exec(line.trim())?.[1] ?? []);
-  for (const [index, name] of names.slice(0, builds.length).entries()) {
-    yield [name, builds[index] === "SUCCESS" ? "PASSED" : "FAILED"];
+  const waiting: string[] = [];
+  const early: string[] = [];
+  for (const line of lines) {
+    const started = /^.*-Dtest=(\S+)/.exec(line)?.[1];
+    if (started) waiting.push(started);
+    const build = /BUILD (SUCCESS|FAILURE)$/.exec(line.trim())?.[1];
+    if (!build) continue;
+    const status = build === "SUCCESS" ? "PASSED" : "FAILED";
+    const name = waiting.shift();
+    if (name) yield [name, status];
+    else early.push(status);
+  }
+  for (const name of waiting) {
+    const status = early.shift();
+    if (status) yield [name, status];
   }
 };
 

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, realpathSync } from "node:fs";
+import { cpSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
 import { END_MARKER, START_MARKER } from "../../../src/grading/swe/resolution.js";
@@ -10,15 +10,7 @@ export const IMAGE = "pawl-test/sweb.eval.x86_64.acme_1776_calc-1:latest";
 export const FIX = "sed -i 's/a - b/a + b/' calc.py";
 export const HIDDEN_FILE = "tests/test_it's $(hidden).py";
 
-const PYTEST_PACKAGES = [
-  "_pytest",
-  "pytest",
-  "pluggy",
-  "iniconfig",
-  "packaging",
-  "pygments",
-  "py.py",
-];
+const PYTEST_PACKAGE = /^(_?pytest|pluggy|iniconfig|packaging|pygments|py\.py)($|-\d)/;
 
 /** The fix and its tests are in the history, reachable in every way that published images have had. */
 const HISTORY = `
@@ -58,7 +50,7 @@ export function shell(script: string, cwd: string): string {
 export async function buildTestbed(folder: string) {
   shell(HISTORY, folder);
   const packages = join(await installSwebench(), "lib/python3.12/site-packages");
-  for (const name of PYTEST_PACKAGES) {
+  for (const name of readdirSync(packages).filter((entry) => PYTEST_PACKAGE.test(entry))) {
     cpSync(join(packages, name), join(folder, "packages", name), { recursive: true });
   }
   cpSync(realpathSync(which.sync("git")), join(folder, "git"));
@@ -67,7 +59,7 @@ COPY git /usr/bin/git
 COPY packages /opt/packages
 COPY conda /opt/miniconda3
 COPY repo /testbed
-RUN cp -a /testbed /calc && git -C /calc checkout -q v2 && python3 -m compileall -q /opt/packages
+RUN cp -a /testbed /calc && git -C /calc checkout -q v2 && python3 -m compileall -q /opt/packages/_pytest
 WORKDIR /testbed`;
   shell(
     `echo '${dockerfile}' > Dockerfile && docker build -q --network none -t ${IMAGE} .`,
