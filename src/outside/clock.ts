@@ -1,10 +1,12 @@
 /** Node's timers overflow at about 25 days. */
 const LONGEST_MS = 2_000_000_000;
+const START_MS = 300_000;
 
 /** An episode's time limit. It stands still during a model call, which is then charged to it. */
 export class Clock {
   private leftMs: number;
-  private running: { since: number; timer: NodeJS.Timeout } | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private since: number | undefined;
 
   constructor(
     seconds: number,
@@ -13,17 +15,22 @@ export class Clock {
     this.leftMs = Math.min(seconds * 1000, LONGEST_MS);
   }
 
+  /** Until its first call, a program is only starting, which is not counted against its task. */
+  awaitStart(): void {
+    this.timer = setTimeout(this.onTimeUp, START_MS);
+  }
+
   start(spentMs = 0): void {
     this.stop();
     this.leftMs -= spentMs;
+    this.since = performance.now();
     if (this.leftMs <= 0) this.onTimeUp();
-    else this.running = { since: performance.now(), timer: setTimeout(this.onTimeUp, this.leftMs) };
+    else this.timer = setTimeout(this.onTimeUp, this.leftMs);
   }
 
   stop(): void {
-    if (!this.running) return;
-    clearTimeout(this.running.timer);
-    this.leftMs -= performance.now() - this.running.since;
-    this.running = undefined;
+    clearTimeout(this.timer);
+    if (this.since !== undefined) this.leftMs -= performance.now() - this.since;
+    this.since = undefined;
   }
 }

@@ -55,7 +55,7 @@ export async function withSession<T>(
     const fingerprint = async (): Promise<string> =>
       (await sandbox.run(fingerprintCommand(workdir), SURVEY_SECONDS)).output;
     steps.observe([], await fingerprint());
-    calls.clock.start();
+    calls.clock.awaitStart();
     const exit = await sandbox.run(launchCommand(launch, workdir), Infinity, calls.over);
     calls.end();
     await gateway.settled();

@@ -1,0 +1,3 @@
+import { describeRealPrograms } from "./real-programs.js";
+
+describeRealPrograms("bubblewrap", { whole: true });
