@@ -104,7 +104,7 @@ describe("an interrupted episode", () => {
     await pawl.pause(run.id);
     paused.open();
     await untilStatus(project, run.id, { state: "paused" });
-    expect(model.requests).toHaveLength(2);
+    expect(model.requests.filter((request) => taskOf(request) !== ACCESS_PROMPT)).toHaveLength(2);
 
     await pawl.resume(run.id);
     const { result, spent } = await run.wait();
