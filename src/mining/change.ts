@@ -58,7 +58,7 @@ export async function readChange(git: Git, commit: string): Promise<Change> {
   const sources = partsOf(revised, "code");
   const inline = partsOf(revised, "tests").filter(({ after }) => after);
   const testFiles = changed.filter((path) => ecosystem.test.test(path) && end.has(path));
-  if (sources.length === 0) throw new Rejection("it changes tests, but no source code");
+  if (sources.length === 0) throw new Rejection("it changes no code outside tests");
   if (inline.length + testFiles.length === 0) throw new Rejection("it adds or changes no test");
 
   const overlay = async (paths: string[]): Promise<Overlay> => ({

@@ -1,8 +1,10 @@
 import { addedLines, type Change, type Revision } from "./change.js";
+import type { Ecosystem } from "./ecosystems/ecosystem.js";
+import { type Declaration, declarationsIn } from "./signature.js";
 
-const MAX_SIGNATURE = 300;
 const WORD = /[A-Za-z_$][\w$]*/g;
 const STRING = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`\n]*`/g;
+const TYPE = /^[\w ]*\b(type|interface|class|struct|enum|trait|record) /;
 const COMMENT = /^(\/\/|\/?\*|#(?!\[))/;
 /** Where a field, a key or a variant gets its name: in a list or a record, or after `self`. */
 const MEMBER =
@@ -18,14 +20,16 @@ export function interfacesOf(change: Subject, existing: readonly string[]): Inte
   const tests = change.tests.map(({ after }) => after).join("\n");
   const used = new Set(tests.match(WORD));
   const known = new Set(existing.flatMap((text) => text.match(WORD) ?? []));
-  const { declarations } = change.ecosystem;
+  const changed = change.sources.map((source) => newDeclarations(source, change.ecosystem));
+  const wordsOf = (declarations: readonly Declaration[]): Set<string> =>
+    new Set(declarations.flatMap(({ signature }) => signature.match(WORD) ?? []));
+  // The words of the signatures that the tests use, among them the types that those take and give.
+  const shown = wordsOf(changed.flat().filter(({ name }) => used.has(name)));
+  const isNeeded = ({ name, signature }: Declaration): boolean =>
+    used.has(name) || (shown.has(name) && TYPE.test(signature));
 
-  const interfaceOf = (source: Revision): Interface => {
-    const earlier = new Set(declared(source.before, declarations).map(({ text }) => text));
-    const signatures = declared(source.after, declarations)
-      .filter(({ name, text }) => used.has(name) && !earlier.has(text))
-      .map(({ text }) => text);
-    const shown = new Set(signatures.join(" ").match(WORD));
+  const interfaceOf = (source: Revision, index: number): Interface => {
+    const signatures = (changed[index] ?? []).filter(isNeeded).map(({ signature }) => signature);
     const lines = addedLines(source).filter((line) => !COMMENT.test(line));
     const names = lines
       .flatMap((line) => [...line.matchAll(MEMBER)])
@@ -49,33 +53,7 @@ export function interfacesOf(change: Subject, existing: readonly string[]): Inte
     .filter(({ signatures, names, texts }) => signatures.length + names.length + texts.length > 0);
 }
 
-function declared(code: string, patterns: readonly RegExp[]): { name: string; text: string }[] {
-  const lines = code.split(/\r?\n/);
-  return lines.flatMap((line, index) => {
-    const head = line.slice(0, MAX_SIGNATURE);
-    const name = patterns.map((pattern) => pattern.exec(head)?.groups?.name).find(Boolean);
-    return name ? { name, text: signatureOf(lines.slice(index, index + 20).join("\n")) } : [];
-  });
-}
-
-/** A declaration up to its body or its value, on one line. */
-function signatureOf(declaration: string): string {
-  const text = declaration.trimStart();
-  const colonEnds = /^(async def|def|class) /.test(text);
-  let depth = 0;
-  let end = 0;
-  for (; end < text.length; end++) {
-    const character = text.charAt(end);
-    if ("([".includes(character)) depth++;
-    else if (")]".includes(character)) depth--;
-    else if (depth === 0 && ("{=;\n".includes(character) || (colonEnds && character === ":")))
-      break;
-  }
-  return text
-    .slice(0, end)
-    .replace(/\s+/g, " ")
-    .replace(/\( /g, "(")
-    .replace(/,? \)/g, ")")
-    .trim()
-    .slice(0, MAX_SIGNATURE);
+function newDeclarations({ before, after }: Revision, { declarations }: Ecosystem): Declaration[] {
+  const earlier = new Set(declarationsIn(before, declarations).map(({ signature }) => signature));
+  return declarationsIn(after, declarations).filter(({ signature }) => !earlier.has(signature));
 }

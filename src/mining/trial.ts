@@ -65,7 +65,9 @@ export function compareRuns(before: readonly Verdict[], after: readonly Verdict[
   // A first pair of runs with no such test has been rejected by now.
   if (after.length > 1) throw flaky();
   const [solved] = after;
-  if (solved?.outcome === "pass") throw new Rejection("its tests pass before it too");
+  if (solved?.outcome === "pass" && solved.failedTests.length === 0) {
+    throw new Rejection("its tests pass before it too");
+  }
   throw new Rejection(`no test that fails before it passes after it${solved && explain(solved)}`);
 }
 
@@ -73,6 +75,6 @@ function flaky(): Rejection {
   return new Rejection("its tests give different results from one run to the next");
 }
 
-function explain({ outcome, reason, errors }: Verdict): string {
-  return outcome === "error" ? `: ${reason}` : quoted(errors);
+function explain({ outcome, reason, errors, failedTests }: Verdict): string {
+  return outcome === "error" ? `: ${reason}` : quoted(errors.length > 0 ? errors : failedTests);
 }

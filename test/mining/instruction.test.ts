@@ -62,6 +62,26 @@ def pad(
     ]);
   });
 
+  it("includes the types in those signatures", () => {
+    const after = `type Size = {
+  /** In tasks. */
+  tasks: number;
+};
+export type Unused = 1;
+export function power({ tasks }: Size): { effect: number } {
+  return { effect: 1 / tasks };
+}
+export const half = (size: Size): number => size.tasks / 2;
+export const TOTAL = (1 + 2) * 3;
+`;
+    expect(needed(typescript, "", after, "power(half(TOTAL))")).toEqual([
+      "type Size = { tasks: number; }",
+      "export function power({ tasks }: Size): { effect: number }",
+      "export const half = (size: Size): number",
+      "export const TOTAL",
+    ]);
+  });
+
   it("includes new fields, variants and messages", () => {
     const [before, after] = ["enum E {\n    Old,\n}", "enum E {\n    Old,\n    TooLong,\n}"];
     expect(needed(rust, before, after, "E::TooLong")).toEqual(["TooLong"]);

@@ -33,7 +33,7 @@ const repository = makeRepository(project, "numbers", [
     "Tidy the module up",
     { "lib.js": "exports.two = 2; exports.one = 1;", "b.test.js": tests(ONE) },
   ],
-  ["Leave it untested", { "more.js": "" }],
+  ["Leave it untested", { "more.js": "0;" }],
   ["Get the number wrong", { "more.js": "module.exports = 4;", "c.test.js": MORE }],
   [
     "Get the number right",
@@ -89,7 +89,7 @@ it("mines a history though its worker is killed, and says why each other commit 
 
   const { code, json } = await project.cli(["wait", "first", "--json"]);
   expect(json.rejected).toEqual([
-    { id: wrong, reason: "no test that fails before it passes after it (FAILED more)" },
+    { id: wrong, reason: "no test that fails before it passes after it (more)" },
     { id: untested, reason: "it adds or changes no test" },
     { id: tidy, reason: "its tests pass before it too" },
     { id: prose, reason: expect.stringContaining("it changes no Python") },
