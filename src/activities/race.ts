@@ -62,6 +62,7 @@ export async function enterRace(
       number,
       harness,
       studied,
+      verified: proposal.verifiedFixes.length > 0,
       forkable,
       characters: sizeOf(await run.files(harness)),
     });

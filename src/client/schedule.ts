@@ -8,6 +8,8 @@ import { estimateEpisodes, finalTestEpisodes } from "../search/paper.js";
 const TEST_REPEATS = 3;
 const PROBE_UNITS = { paper: 8, adaptive: 4 };
 const ADAPTIVE_SHARE = 1 / 3;
+/** A search that is short of episodes gives a candidate one unit for each five that it has for it. */
+const THRIFTY_PROBES = { least: 2, episodesPerUnit: 5 };
 
 export type Schedule = Pick<
   RunSpec,
@@ -22,7 +24,6 @@ export function scheduleEvolution(
   initial: { harness: string; characters: number },
 ): Schedule {
   const { protocol, rounds, candidates, budget, seed } = config;
-  const { probeBudget = PROBE_UNITS[protocol] } = config;
   const probing = config.verification !== "none";
   const testOf = (testRepeats: number): number =>
     finalTestEpisodes({ ...config, sizes, testRepeats });
@@ -36,6 +37,7 @@ export function scheduleEvolution(
     });
 
   if (protocol === "paper") {
+    const { probeBudget = PROBE_UNITS.paper } = config;
     const repeats = config.testRepeats ?? TEST_REPEATS;
     const reservedEpisodes = testOf(repeats);
     const estimatedEpisodes = paperSearch(rounds, probeBudget) + reservedEpisodes;
@@ -51,12 +53,19 @@ export function scheduleEvolution(
   const repeats = config.testRepeats ?? Math.max(1, affordable);
   const reservedEpisodes = testOf(repeats);
 
+  const allowance = Math.min(wanted, limit - reservedEpisodes);
+  const units = Math.floor(
+    allowance / (Math.max(1, rounds) * candidates) / THRIFTY_PROBES.episodesPerUnit,
+  );
+  const { probeBudget = Math.max(THRIFTY_PROBES.least, Math.min(PROBE_UNITS.adaptive, units)) } =
+    config;
+
   // `verify` may run a task twice for one unit, and a self-update has units of its own.
   const conversations = candidates + Number(config.selfEvolution);
   const runsPerUnit = config.verification === "full" ? 2 : Number(probing);
   const probeEpisodes = Math.ceil((runsPerUnit * probeBudget * conversations) / candidates);
   const settings = { seed, sizes, initial, rounds, candidates, probeEpisodes, episodes: 0 };
-  const episodes = Math.max(minimumEpisodes(settings), Math.min(wanted, limit - reservedEpisodes));
+  const episodes = Math.max(minimumEpisodes(settings), allowance);
   return {
     probeBudget,
     repeats,

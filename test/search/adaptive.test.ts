@@ -394,3 +394,38 @@ describe("the schedule", () => {
     expect(() => new Run().search.settle(0, null)).toThrow("Job 0 is not running.");
   });
 });
+
+it("doubts an unverified edit only where others were verified, and credits none for it", () => {
+  const effectsWith = (verified) => {
+    const initial = { harness: "initial", characters: 1 };
+    const sizes = { train: 4, validation: 2 };
+    const settings = {
+      seed: 1,
+      sizes,
+      initial,
+      rounds: 1,
+      candidates: 3,
+      episodes: 30,
+      probeEpisodes: 0,
+    };
+    const search = AdaptiveSearch.start(settings);
+    const proposals = verified.map((is, index) => ({
+      number: index + 1,
+      harness: `edit ${index}`,
+      characters: 2,
+      studied: [],
+      forkable: false,
+      verified: is,
+    }));
+    const episode = { outcome: "fail", tokens: 1, harnessFailed: false, carried: false };
+    while (search.state.edits.length === 0) {
+      for (const job of search.due())
+        search.settle(job.id, job.kind === "episode" ? episode : { proposals, episodes: 0 });
+    }
+    return search.state.edits.map(({ effect }) => effect.mean);
+  };
+  const [plain] = effectsWith([false, false, false]);
+  expect(effectsWith([true, true, true])).toEqual([plain, plain, plain]);
+  expect(effectsWith([true, false, false])).toEqual([plain, plain, plain]);
+  expect(effectsWith([true, true, false])).toEqual([plain, plain, expect.closeTo(plain - 0.4)]);
+});

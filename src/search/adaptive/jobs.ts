@@ -55,6 +55,8 @@ export type ProposalResult = {
     characters: number;
     /** The training tasks that its author looked at. */
     studied: number[];
+    /** Its author's probes showed it to fix a task. */
+    verified?: boolean;
     /** It differs from its parent only in hooks or in skills' bodies. */
     forkable: boolean;
   }[];

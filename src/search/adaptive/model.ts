@@ -4,7 +4,7 @@
  */
 import { differing, type EditSet, has, members } from "./edit-set.js";
 import { type Estimate, Gaussian } from "./gaussian.js";
-import { at, best, range, sum } from "./numbers.js";
+import { at, best, clamp, range, sum } from "./numbers.js";
 import {
   type Arm,
   type Edit,
@@ -23,6 +23,23 @@ const SCALE_DOUBT = 0.7;
 const TYPICAL_EDIT = { mean: 0.05, deviation: 0.25 };
 /** So wide that whatever an edit does on a task that its author studied is no surprise. */
 const OVERFIT: Estimate = { mean: 1, variance: 4 };
+
+/** In probits, and the shares of verified edits between which it grows from nothing to that. */
+const DOUBT = { most: 0.4, from: 1 / 6, to: 1 / 3 };
+
+/**
+ * A verified fix is no evidence for an edit. But where fixes have been easy to show, the lack of one
+ * is evidence against it. The added edits keep one lucky fix from counting as easy.
+ */
+function doubtOfUnverified(edits: readonly Edit[]): number {
+  let verified = 0;
+  let highest = 0;
+  for (const [index, edit] of edits.entries()) {
+    verified += Number(edit.verified);
+    highest = Math.max(highest, verified / (Math.max(index + 1, 3) + 3));
+  }
+  return DOUBT.most * clamp((highest - DOUBT.from) / (DOUBT.to - DOUBT.from), 0, 1);
+}
 
 export type Fit = {
   scales: Scales;
@@ -125,7 +142,11 @@ export class Model {
   private prior(scales: Scales): Gaussian {
     const belief = new Gaussian(2 * this.shared);
     const effect = { mean: TYPICAL_EDIT.mean * scales.edit, variance: scales.edit ** 2 };
-    belief.renew(0, [{ mean: 0, variance: scales.task ** 2 }, ...this.open.map(() => effect)]);
+    const unverified = { ...effect, mean: effect.mean - doubtOfUnverified(this.state.edits) };
+    belief.renew(0, [
+      { mean: 0, variance: scales.task ** 2 },
+      ...this.open.map(({ verified }) => (verified ? effect : unverified)),
+    ]);
     // Edits share an unknown mean, so the record of the earlier ones speaks for a new one.
     belief.share(range(this.shared).slice(1), (TYPICAL_EDIT.deviation * scales.edit) ** 2);
     // A fork and its source are one pair, which says something only if the two disagree. All of the

@@ -91,14 +91,17 @@ function readProposals(state: SearchState, job: ProposalJob, result: ProposalRes
   state.spentOnProbes += result.episodes;
   const parent = armOf(state, job.parent);
   for (const proposal of result.proposals.toSorted((a, b) => a.number - b.number)) {
-    const { number, harness, characters, studied, forkable } = proposal;
+    const { number, harness, characters, studied, forkable, verified = false } = proposal;
     const id = { round: job.round, number };
     const known = state.arms.find((arm) => arm.harness === harness);
     if (known) {
       const [change = -1, ...more] = differing(parent.edits, known.edits);
       const twin = more.length === 0 && has(known.edits, change) ? state.edits[change] : undefined;
       (twin?.ids ?? state.repeats).push(id);
-      if (twin) twin.studied = [...new Set([...twin.studied, ...studied])];
+      if (twin) {
+        twin.studied = [...new Set([...twin.studied, ...studied])];
+        twin.verified ||= verified;
+      }
       continue;
     }
     state.arms.push(newArm(harness, characters, toggled(parent.edits, state.edits.length)));
@@ -106,6 +109,7 @@ function readProposals(state: SearchState, job: ProposalJob, result: ProposalRes
       ids: [id],
       parent: parent.edits,
       studied,
+      verified,
       forkable,
       shrinks: characters < parent.characters,
       episodes: 0,

@@ -21,6 +21,7 @@ export type Edit = {
   ids: EditId[];
   parent: EditSet;
   studied: number[];
+  verified: boolean;
   forkable: boolean;
   /** It makes its parent shorter. */
   shrinks: boolean;
