@@ -1,8 +1,8 @@
-import { groupingSchema } from "../domain/run.js";
 import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Arm } from "../domain/episode.js";
 import { testArms } from "../domain/purpose.js";
 import type { CompareResult, Conclusion, EvolutionResult, GainContext } from "../domain/run.js";
+import { groupingSchema } from "../domain/run.js";
 import type { Split } from "../domain/task.js";
 import { breakDown } from "../search/breakdown.js";
 import { compareOutcomes } from "../search/compare.js";

@@ -19,6 +19,7 @@ const RUNNER_CONFIGURATION = [
   /(^|\/)(sitecustomize\.py|usercustomize\.py)$|(^|site-packages\/)[^/]+\.pth$/,
   /^(_?pytest|pluggy|unittest)(\.py|\/|$)|^[^/]+\.(dist|egg)-info\/entry_points\.txt$/,
   /(^|\/)((jest|vitest)\.(config|setup|workspace)\.\w+|\.mocharc\.\w+|package\.json|\.npmrc)$/,
+  /(^|\/)(vite\.config\.\w+|\.cargo\/config(\.toml)?)$|(^|\/)\.mvn\//,
 ];
 
 const TEST_FILE = [

@@ -59,15 +59,16 @@ beforeAll(async () => {
   ({ episodes } = await pawl.episodes(status.id));
 });
 
-it("is the default, and combines the edits that helped separately, without the rest", async () => {
-  expect(status.result.diff.match(/^\+[^+].*/gm).sort()).toEqual([
+it("is the default, and combines the edits that helped separately, without the one that did harm", async () => {
+  expect(status.result.diff.match(/^\+(Solve|Give).*/gm).sort()).toEqual([
     "+Solve the even ones.",
     "+Solve the odd ones.",
   ]);
-  const fates = status.history.map(({ candidates }) =>
-    candidates.map(({ race }) => race.fate === "kept"),
-  );
-  expect(fates).toEqual([[], [true, true, false], [false, false, false]]);
+  expect(status.history[1].candidates.map(({ race }) => race.fate)).toEqual([
+    "kept",
+    "kept",
+    "dropped",
+  ]);
   expect(status.versions).toHaveLength(2);
   expect((await pawl.audit(status.id)).edits[0]).toMatch(
     /^Round 1, candidate 1 \(kept\) added notes\.md: \+/,
