@@ -70,7 +70,7 @@ it("init finds the repository's rules, skills and test command", async () => {
 
 it("compares two commits in Claude Code's layout, with an exit code and Markdown for CI", async () => {
   const flags = ["--repeats", "1", "--fail-if", "worse", "--summary", "summary.md", "--json"];
-  const { code, json } = await project.cli(["compare", "HEAD~1", "HEAD", ...flags]);
+  const { code, json } = await project.cli(["compare", "HEAD~2", "HEAD", ...flags]);
   expect([code, json.verdict, json.reports[0].unused]).toEqual([
     1,
     "worse",
