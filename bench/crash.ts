@@ -27,11 +27,17 @@ const { values: flags } = parseArgs({
     json: { type: "boolean" },
     kills: { type: "string", default: "20" },
     outage: { type: "string", default: "60" },
+    protocol: { type: "string", default: "paper" },
     seed: { type: "string", default: "42" },
   },
 });
 const settings = z
-  .object({ kills: z.coerce.number(), outage: z.coerce.number(), seed: z.coerce.number() })
+  .object({
+    kills: z.coerce.number(),
+    outage: z.coerce.number(),
+    seed: z.coerce.number(),
+    protocol: z.enum(["paper", "adaptive"]),
+  })
   .parse(flags);
 const draw = (...key: (string | number)[]): number => seedFrom(settings.seed, ...key) / 2 ** 31;
 
@@ -129,7 +135,9 @@ const report = await withScratchHome(async (pawl, root) => {
     executor: { model: "openai-compatible/simulated-executor", baseUrl },
     optimizer: { model: "openai-compatible/simulated-optimizer", baseUrl },
     sandbox: "bubblewrap",
-    rounds: 3,
+    protocol: settings.protocol,
+    selfEvolution: settings.protocol === "adaptive",
+    rounds: 2,
     seed: settings.seed,
   });
   const [calm, stormy] = [new CountingServer(models.baseUrl), new CountingServer(models.baseUrl)];

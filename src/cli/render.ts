@@ -114,10 +114,11 @@ export function renderStatus(status: RunStatus): string {
     .join("\n\n");
 }
 
-function resumeHint({ pause, kind, phase }: RunStatus): string {
+function resumeHint({ pause, kind, phase, estimatedEpisodes, budget }: RunStatus): string {
   if (pause?.by !== "budget") return "";
   const canFinish = kind === "evolution" && phase !== "testing";
-  return ` --${pause.unit} NEW_TOTAL${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
+  const isShort = pause.unit === "episodes" && estimatedEpisodes > (budget.episodes ?? 0);
+  return ` --${pause.unit} ${isShort ? estimatedEpisodes : "NEW_TOTAL"}${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
 }
 
 function renderRound({ round, validation, discarded, candidates, winner, edit }: Round): string {
@@ -179,8 +180,9 @@ function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): string | 
     `Selected harness ${shortHash(harness)}, of round ${selectedRound}; ${stopReason}.`,
     "",
     diff || "The harness is unchanged.\n",
-    renderComparison("Test", test),
-    renderContext(status.result),
+    harness === status.result.initialHarness
+      ? `Test on ${plural(test.tasks, "task")}: ${percent(test.baseline)}\nVerdict: undecided (${test.caveat})`
+      : lines(renderComparison("Test", test), renderContext(status.result)),
     ood && renderComparison("Out of distribution", ood),
     last && renderComparison("The last round's test", last.test),
     earlierTestUses > 0 &&

@@ -58,13 +58,18 @@ const DESIGNS: Record<string, Design> = {
   },
 };
 
+const CELL_NAME = /^[A-Za-z0-9][\w-]{0,31}$/;
+
 const designSchema = z
   .record(
-    z
-      .string()
-      .regex(/^[A-Za-z0-9][\w-]{0,31}$/, "a cell's name is up to 32 letters, digits, - and _"),
+    z.string().regex(CELL_NAME),
     z.record(z.string(), z.unknown(), "expected settings").nullable(),
-    "expected a name for each cell, with its settings below it",
+    {
+      error: ({ code }) =>
+        code === "invalid_key"
+          ? "a cell's name is up to 32 letters, digits, - and _"
+          : "expected a name for each cell, with its settings below it",
+    },
   )
   .refine((cells) => Object.keys(cells).length <= MAX_CELLS, `expected at most ${MAX_CELLS} cells`)
   .refine((cells) => Object.keys(cells).length > 0, "expected at least one cell");
@@ -106,7 +111,7 @@ async function readDesign(design: string | Design): Promise<unknown> {
   try {
     return parseYaml(text, { logLevel: "error" });
   } catch (error) {
-    throw new InputError(`${design}: ${messageOf(error).split("\n")[0]}`);
+    throw new InputError(`${design}: ${messageOf(error).split(":\n")[0]}`);
   }
 }
 

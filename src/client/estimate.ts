@@ -12,7 +12,7 @@ export async function estimate(
   const { config, estimatedEpisodes: episodes, reservedEpisodes, sandbox } = spec;
   const { executor, optimizer, rounds, candidates, budget } = config;
   if (budget.episodes !== undefined && budget.episodes < episodes) {
-    const text = `The budget of ${budget.episodes} episodes is below the estimate, so the run will probably pause before it ends.`;
+    const text = `The budget of ${budget.episodes} episodes is below the estimate, so the run will probably pause before it ends. It needs about ${episodes}.`;
     context.emit({ kind: "notice", text });
   }
   const selfUpdates = config.selfEvolution ? Math.max(0, rounds - 1) : 0;

@@ -23,8 +23,8 @@ export type ExperimentOptions = {
 };
 
 const countsSchema = z.object({
-  seeds: z.int().min(1).default(3),
-  parallel: z.int().min(1).default(1),
+  seeds: z.int().min(1, "expected 1 or more").default(3),
+  parallel: z.int().min(1, "expected 1 or more").default(1),
   rounds: roundsSchema.optional(),
 });
 

@@ -133,7 +133,10 @@ async function ownHarnessOf(store: Store, id: string, round?: number): Promise<C
     round === undefined
       ? versionInUse(versions)
       : versions.find(({ version }) => version === round);
-  if (!chosen) throw new InputError(`Run ${id} has no such version of an optimizer's harness.`);
+  if (!chosen)
+    throw new InputError(
+      `Run ${id} has no such version. \`pawl optimizer versions ${id}\` lists them.`,
+    );
   return { harness: chosen.harness, earlier: versions.map(({ harness }) => harness) };
 }
 

@@ -85,7 +85,7 @@ export function describeVersion(scored: ScoredVersion): string {
     `- Predicted fixes: ${predictions.made}, of which ${predictions.checked} were run again and ${predictions.cameTrue} came true.`,
     ...Object.entries(tools).map(
       ([name, { calls, errors, firstError }]) =>
-        `- ${name}: ${calls} calls, ${errors} errors${firstError ? `, such as: ${firstError.replace(/\s+/g, " ")}` : ""}`,
+        `- ${name}: ${errors} of ${calls} calls failed${firstError ? `, such as: ${firstError.replace(/\s+/g, " ")}` : ""}`,
     ),
   ];
   return [
