@@ -27,7 +27,7 @@ const trialSchema = z.object({
     .nullable(),
 });
 
-function installHarbor(): Promise<string> {
+export function installHarbor(): Promise<string> {
   return installPeer({
     name: "harbor-runner-0.26.0",
     pip: [HARBOR],

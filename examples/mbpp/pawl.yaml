@@ -1,5 +1,8 @@
 tasks: ./mbpp-60.jsonl
 harness: ./harness
+protocol: paper
+# The grammar below can only propose.
+selfEvolution: false
 rounds: 2
 concurrency: 4
 sandbox: bubblewrap
