@@ -112,8 +112,13 @@ it("groups failures into named modes, most tasks first", async () => {
 it("follows a mode through its life", () => {
   const surveys = [0, 2, 3, 1, 0, 1].map((count, index) => ({
     round: index + 1,
-    survey: { modes: count ? [{ name: "mode", tasks: Array(count).fill("task") }] : [] },
+    survey: {
+      passing: ["a", "b", "c"].slice(count),
+      modes: count ? [{ name: "mode", tasks: ["a", "b", "c"].slice(0, count) }] : [],
+    },
   }));
+  const sample = { round: 7, survey: { passing: ["b"], modes: [] } };
+  expect(traceModes([...surveys, sample])[0].status).toBe("alive");
   expect(traceModes(surveys)[0].sweeps.map(({ status }) => status)).toEqual([
     "new",
     "growing",

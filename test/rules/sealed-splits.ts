@@ -80,6 +80,7 @@ export function testSealedSplits(project) {
       executor: executor.settings,
       optimizer: optimizer.settings,
       sandbox: project.sandbox,
+      protocol: "paper",
       rounds: 2,
       candidates: 1,
       testRepeats: 1,

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Clock } from "../../bench/search/clock.js";
 import { CONTENDERS } from "../../bench/search/contenders.js";
 import { range } from "../../bench/search/draws.js";
-import { afterAllRepeats, finalTest } from "../../bench/search/final-test.js";
+import { finalTest } from "../../bench/search/final-test.js";
 import { measure } from "../../bench/search/measure.js";
 import { Simulator } from "../../bench/search/simulator.js";
 import { World } from "../../bench/search/world.js";
@@ -69,17 +69,14 @@ describe("counting", () => {
     expect(paid / forks.length).toBeCloseTo(world.parameters.hookActs, 1);
   });
 
-  test("a test that stops is charged for the episodes that had already started", () => {
-    const episodesWith = (rule: typeof afterAllRepeats): number => {
-      const world = worldWith();
+  test("a test that stops early is charged for whole repeats", () => {
+    const episodesWith = (stopsEarly: boolean): number => {
+      const world = worldWith({ edit: 10 });
       const simulator = new Simulator(world);
-      finalTest(simulator, world.propose(world.initial).harness, rule);
+      expect(finalTest(simulator, world.propose(world.initial).harness, stopsEarly)).toBe("better");
       return simulator.episodes;
     };
-    expect(episodesWith(afterAllRepeats)).toBe(6 * 108);
-    const stoppedAtOnce = episodesWith(() => ({ verdict: "undecided", stop: true }));
-    expect(stoppedAtOnce).toBeGreaterThan(2 * 108);
-    expect(stoppedAtOnce).toBeLessThan(6 * 108);
+    expect([episodesWith(false), episodesWith(true)]).toEqual([6 * 108, 2 * 108]);
   });
 
   test("`paper` runs its full schedule, and `adaptive` keeps to its budget", async () => {
