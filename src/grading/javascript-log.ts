@@ -1,6 +1,6 @@
 import type { TestResult } from "./test-result.js";
 
-const JEST_FILE = /^ ?(?:PASS|FAIL) +(?<file>\S.*?\.[cm]?[jt]sx?)(?: \(\d[^()]*\))?$/;
+const JEST_FILE = /^ ?(?:PASS|FAIL) +(?:\.\/)?(?<file>\S.*?\.[cm]?[jt]sx?)(?: \(\d[^()]*\))?$/;
 const JEST_TEST = /^(?<mark>[✓✕○✎]) (?<title>.*?)(?: \(\d+(?:\.\d+)? ?m?s\))?$/;
 const JEST_INDENT = 2;
 
