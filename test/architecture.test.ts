@@ -7,7 +7,7 @@ const LAYERS = [
   ["cli"],
   ["client", "workers"],
   ["activities", "service"],
-  ["optimizer", "mining"],
+  ["optimizer", "mining", "qa", "build"],
   ["agent", "diagnosis"],
   ["outside"],
   ["store", "tasks", "grading", "atif"],
@@ -60,4 +60,15 @@ it("decisions and schemas do no I/O", () => {
   expect(
     pure.filter(({ target }) => target.startsWith("node:") && target !== "node:crypto"),
   ).toEqual([]);
+});
+
+it("QA reads through its own view alone, and nothing else holds that view", () => {
+  const stores = imports.filter(({ from, target }) => from === "qa" && target.includes("store/"));
+  expect(new Set(stores.map(({ target }) => target))).toEqual(new Set(["../store/qa-view.js"]));
+  const holders = readdirSync(packagePath("src"), { recursive: true }).filter(
+    (file) =>
+      file.endsWith(".ts") &&
+      /\.qaView\(|new Qa(View|Ledger)\(/.test(readFileSync(packagePath("src", file), "utf8")),
+  );
+  expect(holders.sort()).toEqual(["activities/qa.ts", "store/qa-view.ts", "store/store.ts"]);
 });

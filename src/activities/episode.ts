@@ -9,6 +9,7 @@ import { canFork } from "../harness/load.js";
 import { ModelError } from "../models/model.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import { type Claim, type Episode, SupersededError } from "../store/episodes.js";
+import { stageProblem } from "./build.js";
 import { type Gate, PausedError, throughGate } from "./gate.js";
 import { playOutside } from "./outside-episode.js";
 import type { RunContext } from "./run-context.js";
@@ -52,12 +53,11 @@ async function play(
 ): Promise<Grade> {
   const { store } = run;
   const { executor, sandbox } = run.spec.config;
-  const task = run.tasks[claim.episode.task];
-  if (!task) throw new Error(`Run ${run.id} has no task ${claim.episode.task}.`);
-  const bench = new TaskBench(
-    await store.content.getTask(task.hash),
-    await run.benchOptions(signal),
-  );
+  const position = claim.episode.task;
+  const { task, plan, uploads } = await (run.spec.build
+    ? stageProblem(run, position)
+    : run.problem(position));
+  const bench = new TaskBench(task, await run.benchOptions(signal));
   const { maxTurns, timeoutSeconds } = executor;
   const harness = await run.harness(claim.episode.harness);
   const outside = outsideAgentOf(executor.agent);
@@ -70,7 +70,8 @@ async function play(
     claim,
     bench,
     seedKey,
-    plan: task.grading,
+    plan,
+    uploads,
     harness,
     source: origin && canFork(origin.harness, harness) ? origin : undefined,
     model: gate.paidModel("executor", executor),

@@ -15,6 +15,7 @@ import { WAIT_RENEWAL_MS } from "../store/waits.js";
 import type { RunContext } from "./run-context.js";
 
 const RECHECK_MS = 500;
+const FIRST_RECHECK_MS = 20;
 
 /** Unwinds an episode when its run is paused. The activity then returns `paused`. */
 export class PausedError extends Error {
@@ -159,7 +160,11 @@ export async function waitUntil(
   hasCome: () => Promise<boolean>,
   signal: AbortSignal,
 ): Promise<void> {
-  if (await hasCome()) return;
+  // Much comes within a moment, and is then not worth a word in `status`.
+  for (let delay = FIRST_RECHECK_MS; delay < RECHECK_MS / 2; delay *= 1.2) {
+    if (await hasCome()) return;
+    await sleep(delay, undefined, { signal });
+  }
   const gate = new Gate(run, { id: reason, purpose: "" }, signal);
   await gate.reportWait(reason);
   try {

@@ -3,6 +3,8 @@ import type { Assignment, OptimizerStep, ReplayProbe, TrialProbe } from "../doma
 import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
 import type { Arm, EpisodeKey } from "../domain/episode.js";
+import type { HarnessCheck, QaRequest, QaRequestOf } from "../domain/qa.js";
+import { qaOf } from "../domain/qa.js";
 import {
   type Candidate,
   type Conclusion,
@@ -19,6 +21,8 @@ import type {
   Standings,
 } from "../search/adaptive/jobs.js";
 import type { RunState } from "../store/runs.js";
+import { awaitCommitCheck, awaitHarnessCheck } from "./ask-qa.js";
+import { commitIteration, planIteration } from "./build.js";
 import {
   analyseEpisode,
   attributeEpisode,
@@ -36,6 +40,7 @@ import {
   runTrial,
   untilCalled,
 } from "./optimizer.js";
+import { type Attended, attend } from "./qa.js";
 import { combine, enterRace, raceEpisode, recordStandings } from "./race.js";
 import {
   evolutionResult,
@@ -81,6 +86,15 @@ export type Activities = {
     after: Arm,
   ): Promise<Pick<Comparison, "difference" | "interval">>;
   mineCommit(run: string, position: number): Promise<MiningStep>;
+  attend(run: string, progress: Progress): Promise<Attended>;
+  requestCheck(run: string, request: QaRequest): Promise<void>;
+  awaitHarnessCheck(run: string, request: QaRequestOf<"round" | "finalist">): Promise<HarnessCheck>;
+  awaitCommitCheck(
+    run: string,
+    request: QaRequestOf<"commit">,
+  ): Promise<{ done: boolean } | "paused">;
+  planIteration(run: string, iteration: number, parent: string): Promise<EpisodeKey | "paused">;
+  commitIteration(run: string, key: EpisodeKey): Promise<string>;
   saveProgress(run: string, progress: Progress): Promise<void>;
   saveRound(run: string, round: Round): Promise<void>;
   pauseRun(run: string): Promise<void>;
@@ -136,6 +150,16 @@ export function createActivities(dependencies: Dependencies): Activities {
     measureEdit: async (run, before, after) => measureEdit(await contexts.get(run), before, after),
     mineCommit: async (run, position) =>
       mineCommit(await contexts.get(run), position, cancellationSignal()),
+    attend: async (run, progress) =>
+      attend(await contexts.get(run), progress, cancellationSignal()),
+    requestCheck: (run, request) => dependencies.store.qaRequests.add(qaOf(run), request),
+    awaitHarnessCheck: async (run, request) =>
+      awaitHarnessCheck(await contexts.get(run), request, cancellationSignal()),
+    awaitCommitCheck: async (run, request) =>
+      awaitCommitCheck(await contexts.get(run), request, cancellationSignal()),
+    planIteration: async (run, iteration, parent) =>
+      planIteration(await contexts.get(run), iteration, parent, cancellationSignal()),
+    commitIteration: async (run, key) => commitIteration(await contexts.get(run), key),
     saveProgress: (run, progress) => runs.setProgress(run, progress),
     saveRound: (run, round) => runs.putRound(run, round),
     pauseRun: (run) => runs.pause(run, USER_PAUSE),

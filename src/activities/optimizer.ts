@@ -1,7 +1,7 @@
 import { DivergedError, Journal } from "../agent/journal.js";
 import type { Assignment, OptimizerStep, TrialProbe } from "../domain/candidate.js";
 import { diagnosisKeys } from "../domain/diagnosis.js";
-import type { Purpose } from "../domain/episode.js";
+import { NO_TASK, type Purpose } from "../domain/episode.js";
 import { type Conduct, conductSchema, trialSchema } from "../domain/optimizer-version.js";
 import { purposes } from "../domain/purpose.js";
 import type { Candidate } from "../domain/run.js";
@@ -17,8 +17,6 @@ import { gatherEvidence, type Sitting, type Study } from "../optimizer/workbench
 import { type Sandbox, SandboxUnavailableError } from "../sandbox/sandbox.js";
 import { type Gate, throughGate, waitUntil } from "./gate.js";
 import type { RunContext } from "./run-context.js";
-
-const NO_TASK = -1;
 
 /** A conversation, and how many of its probes the workflow has run. */
 export type Resumption = { assignment: Assignment; answeredProbes: number };

@@ -16,7 +16,7 @@ import { outcomeOf, pairUp, readSide, type Side } from "./sides.js";
 
 export type Selection = Pick<
   EvolutionResult,
-  "harness" | "selectedRound" | "stopReason" | "testRepeats"
+  "harness" | "selectedRound" | "stopReason" | "testRepeats" | "qa"
 > & {
   /** The last round's harness, if it was tested too. */
   last?: string | undefined;

@@ -1,10 +1,13 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import type { EpisodeKey } from "../domain/episode.js";
+import type { EpisodeKey, GradingPlan } from "../domain/episode.js";
+import type { FileTree } from "../domain/files.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { hashValue } from "../domain/hash.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import type { RunSpec, RunTask } from "../domain/run.js";
+import type { Task } from "../domain/task.js";
 import type { BenchOptions } from "../grading/task-bench.js";
+import { Lineage } from "../harness/lineage.js";
 import { type Harness, loadHarness } from "../harness/load.js";
 import { keyVariable } from "../models/keys.js";
 import type { Model } from "../models/model.js";
@@ -27,11 +30,15 @@ export type Dependencies = {
   variablesFor(run: string): Readonly<Record<string, string>> | undefined;
 };
 
+/** What an executor's episode is to do, and how it is graded. */
+export type Problem = { task: Task; plan: GradingPlan; uploads?: Record<string, FileTree> };
+
 /** What a worker keeps in memory about one run. All of it can be made again from the store. */
 export class RunContext {
   /** Holds the run's `concurrency` across its parallel workflows. */
   readonly withSlot: LimitFunction;
   readonly training: TrainingView;
+  readonly lineage = new Lineage((hash) => this.cached(`files ${hash}`, () => this.files(hash)));
   private readonly cache = new Map<string, Promise<unknown>>();
 
   private constructor(
@@ -55,14 +62,15 @@ export class RunContext {
 
   /** Nothing, if the run needs variables that no client has handed over since the service began. */
   get variables(): Readonly<Record<string, string>> | undefined {
-    return this.spec.variables.length === 0 ? {} : this.dependencies.variablesFor(this.id);
+    const { variables, qa } = this.spec;
+    return variables.length === 0 ? {} : this.dependencies.variablesFor(qa?.subject ?? this.id);
   }
 
   /** `seedKey` leaves out the run's name, so that two runs with one seed draw the same samples. */
   identify(role: Role, key: EpisodeKey): { identity: EpisodeIdentity; seedKey: string } {
     const { config, sandbox } = this.spec;
     const { purpose, harness, task, repeat } = key;
-    const model = role === "executor" ? config.executor : config.optimizer;
+    const model = config[role === "analyst" ? "optimizer" : role] || undefined;
     const taskHash = this.tasks[task]?.hash ?? null;
     const seedKey = hashValue([config.seed, purpose, harness, taskHash, model?.model, repeat]);
     const id = hashValue([this.id, seedKey, model, sandbox, config.sandbox]).slice(0, ID_LENGTH);
@@ -71,6 +79,12 @@ export class RunContext {
 
   executorEpisode(key: EpisodeKey): Promise<Episode | undefined> {
     return this.store.episodes.find(this.identify("executor", key).identity.id);
+  }
+
+  async problem(position: number): Promise<Problem> {
+    const task = this.tasks[position];
+    if (!task) throw new Error(`Run ${this.id} has no task ${position}.`);
+    return { task: await this.store.content.getTask(task.hash), plan: task.grading };
   }
 
   files(hash: string): Promise<HarnessFiles> {

@@ -1,4 +1,5 @@
 import { type Grade, type GradingPlan, ungraded, type Work } from "../domain/episode.js";
+import type { FileTree } from "../domain/files.js";
 import { checkedAfterLastEdit, stepsOf } from "../domain/trace.js";
 import { gradeChanges, type Rubric, rubricOf, settle } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
@@ -25,6 +26,8 @@ export type EpisodeSetup = {
   bench: TaskBench;
   plan: GradingPlan;
   harness: Harness;
+  /** Files outside the working directory, besides the harness's. */
+  uploads?: Record<string, FileTree> | undefined;
   /** A graded episode of the same task to fork from, and its harness. */
   source?: { episode: Episode; harness: Harness } | undefined;
   /** Does the work in place of Pawl's own loop. */
@@ -92,7 +95,7 @@ async function doTheWork(
 ): Promise<Grade | undefined> {
   const { store, claim, bench, harness, outside } = setup;
   const gradedInPlace = rubric.mode === "in-place";
-  const uploads = outside?.uploads ?? skillUploads(harness);
+  const uploads = { ...setup.uploads, ...(outside?.uploads ?? skillUploads(harness)) };
 
   return bench.inWorkspace(
     { gradedInPlace, uploads, mounts: outside?.mounts, watch: "commands" },

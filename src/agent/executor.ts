@@ -6,25 +6,29 @@ import { defineTool, type Tool } from "./tool.js";
 
 const OUTPUT_LIMIT = 8000;
 
+export const submitTool: Tool = defineTool("submit", "Finish the task.", z.object({}), () => ({
+  output: "Submitted.",
+  finished: true,
+}));
+
+export function bashTool(effects: Effects): Tool {
+  return defineTool(
+    "bash",
+    "Run a shell command. The directory and variables persist.",
+    z.object({ command: z.string() }),
+    async ({ command }) => describeResult(await effects.runCommand(command)),
+  );
+}
+
 export function executorRole(
   instruction: string,
   maxTurns: number,
   effects: Effects,
   taskTools: readonly Tool[] = [],
 ): Role {
-  const bash = defineTool(
-    "bash",
-    "Run a shell command. The directory and variables persist.",
-    z.object({ command: z.string() }),
-    async ({ command }) => describeResult(await effects.runCommand(command)),
-  );
-  const submit = defineTool("submit", "Finish the task.", z.object({}), () => ({
-    output: "Submitted.",
-    finished: true,
-  }));
   return {
     task: instruction,
-    tools: [bash, submit, ...taskTools],
+    tools: [bashTool(effects), submitTool, ...taskTools],
     maxTurns,
     outputLimit: OUTPUT_LIMIT,
     nudge(reply, turn): string | undefined {

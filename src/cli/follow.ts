@@ -45,7 +45,8 @@ export async function follow(context: Context, run: Followed, detach = false): P
 }
 
 function print(terminal: Terminal, status: Status): void {
-  if (status.kind === "evolution" || status.kind === "experiment") showStatus(terminal, status);
+  if (status.kind === "evolution" || status.kind === "experiment" || status.kind === "build")
+    showStatus(terminal, status);
   else {
     // `eval` and `compare` put their results at the top level, where scripts look for them.
     const { result, ...rest } = status;
@@ -55,6 +56,8 @@ function print(terminal: Terminal, status: Status): void {
 
 function exitCodeOf(status: Status): number {
   if (status.kind === "mining" && status.result?.admitted.length === 0) return EXIT.failed;
+  if (status.kind === "build" && status.result?.done === false) return EXIT.failed;
+  if (status.kind === "qa" && status.state === "running") return EXIT.done;
   if (status.state === "completed") return EXIT.done;
   const pause = status.kind === "experiment" ? status.current?.pause : status.pause;
   return pause?.by === "budget" ? EXIT.budget : EXIT.failed;

@@ -4,6 +4,7 @@ import { InputError, VERSION } from "../client/index.js";
 import { EXIT } from "./context.js";
 import { addEpisodeCommands } from "./episode-commands.js";
 import { addOptimizerCommands } from "./optimizer-commands.js";
+import { addQaCommands } from "./qa-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
 import { addStartCommands } from "./start-commands.js";
@@ -18,6 +19,7 @@ const program = new Command("pawl")
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 addStartCommands(program);
+addQaCommands(program);
 addRunCommands(program);
 addEpisodeCommands(program);
 addOptimizerCommands(program);

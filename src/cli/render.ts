@@ -23,6 +23,7 @@ import {
   table,
 } from "./format.js";
 import { renderMining, renderMiningProgress } from "./render-mining.js";
+import { renderBuild, renderQa } from "./render-qa.js";
 
 const LISTED_GROUPS = 10;
 
@@ -73,6 +74,7 @@ function renderStage(status: RunStatus): string {
     return `waiting ${waitingFor.since ? `${since(waitingFor.since)} ` : ""}for ${waitingFor.reason}`;
   if (status.state !== "running") return status.state;
   if (kind === "mining") return kind;
+  if (kind === "build") return `iteration ${round} of at most ${rounds}, ${phase}`;
   const inRound = kind === "evolution" && phase !== "selecting" && phase !== "testing";
   return inRound ? `round ${round} of ${rounds}, ${phase}` : phase;
 }
@@ -81,7 +83,11 @@ export function renderProgress(status: RunStatus): string {
   if (status.kind === "mining") return renderMiningProgress(status, renderStage(status));
   const { pass, fail, error } = status.outcomes;
   const errors = error > 0 ? `, ${plural(error, "error")}` : "";
-  const done = `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
+  const { closed = 0, unsettled = [] } = status.qa ?? {};
+  const done =
+    status.kind === "build" || status.kind === "qa"
+      ? `${count(closed)} of ${plural(closed + unsettled.length, "claim")} closed`
+      : `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
   const { tokens, usd } = status.spent;
   return `${status.id}: ${renderStage(status)} | ${done} | ${plural(tokens, "token")}${usd === null ? "" : `, ${dollars(usd)}`}`;
 }
@@ -99,6 +105,7 @@ export function renderStatus(status: RunStatus): string {
       ...history.map((round) => lines(renderRound(round), renderSelfUpdate(status, round))),
     ),
     renderResult(status),
+    renderQa(status),
     lines(
       `Spent: ${renderSpend(spent)}.`,
       !status.result && budget.length > 0 && `Budget: ${budget.join(", ")}.`,
@@ -151,6 +158,7 @@ function renderSelfUpdate({ versions }: RunStatus, { round }: Round): string | u
 }
 
 function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): string | undefined {
+  if (status.kind === "build") return renderBuild(status);
   if (!status.result) return undefined;
   if (status.kind === "import") return `Show it with: pawl episode ${status.result.episode}`;
   if (status.kind === "compare") {
@@ -313,6 +321,7 @@ export function renderList(runs: readonly RunStatus[]): string {
 function headline(status: RunStatus): string {
   if (!status.result || status.kind === "import") return "";
   if (status.kind === "mining") return plural(status.result.admitted.length, "task");
+  if (status.kind === "build") return status.result.done ? "done" : "not done";
   if (status.kind === "eval") return percent(status.result.score);
   if (status.kind === "ablate") return plural(status.result.parts.length, "part");
   const { difference, verdict } = status.kind === "compare" ? status.result : status.result.test;

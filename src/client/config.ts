@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
-import { type Config, configSchema } from "../domain/config.js";
+import { type Config, configSchema, modelRoles } from "../domain/config.js";
 import { InputError, messageOf } from "../domain/errors.js";
 import { OUTSIDE_OPTIMIZER } from "../domain/seat.js";
 import { readText } from "../system/text.js";
@@ -12,13 +12,8 @@ const MAX_CONFIG_CHARACTERS = 1_000_000;
 
 type Path = readonly PropertyKey[];
 
-/** Settings and values that are part of Pawl's design, but of no release so far. */
-const NOT_BUILT: Record<string, (value: unknown) => boolean> = {
-  qa: () => true,
-};
-
-/** Reads `pawl.yaml`. Paths in the result are absolute. */
-export async function loadConfig(file: string): Promise<Config> {
+/** Reads `pawl.yaml`. Paths in the result are absolute. `defaults` stand for missing keys. */
+export async function loadConfig(file: string, defaults: object = {}): Promise<Config> {
   const text = await readText(file);
   if (text.length > MAX_CONFIG_CHARACTERS) {
     throw new InputError(
@@ -47,7 +42,12 @@ export async function loadConfig(file: string): Promise<Config> {
   } catch (error) {
     throw new InputError(`${file}: ${messageOf(error)}`);
   }
-  return parseConfig(value ?? {}, dirname(resolve(file)), locate);
+  const isMapping = value === null || isMap(document.contents);
+  return parseConfig(
+    isMapping ? Object.assign({}, defaults, value) : value,
+    dirname(resolve(file)),
+    locate,
+  );
 }
 
 /** Checks settings that a program supplies. Relative paths start from `directory`. */
@@ -113,15 +113,16 @@ function findContradiction(config: Config): Problem | undefined {
     const text = `this ${needsModel} needs a model as optimizer, not ${OUTSIDE_OPTIMIZER}.`;
     if (needsModel) return { path: needsModel.split("."), text };
   }
-  for (const role of ["executor", "optimizer"] as const) {
-    const settings = config[role];
-    if (/\/(chat\/completions|messages|responses)\/?$/.test(settings?.baseUrl ?? "")) {
+  if (config.qa && !config.qa.model && config.qa.baseUrl)
+    return { path: ["qa"], text: "qa.model is missing." };
+  for (const [role, settings] of modelRoles(config)) {
+    if (/\/(chat\/completions|messages|responses)\/?$/.test(settings.baseUrl ?? "")) {
       return {
         path: [role, "baseUrl"],
         text: `${role}.baseUrl must end before the route, as in http://127.0.0.1:8000/v1.`,
       };
     }
-    if (settings?.model.startsWith("openai-compatible/") && !settings.baseUrl) {
+    if (settings.model.startsWith("openai-compatible/") && !settings.baseUrl) {
       return { path: [role], text: `${role}.baseUrl is needed, such as http://127.0.0.1:8000/v1.` };
     }
   }
@@ -131,7 +132,7 @@ function findContradiction(config: Config): Problem | undefined {
 function explain(issue: z.core.$ZodIssue, within: Path, root: unknown): Problem[] {
   const path = [...within, ...issue.path];
   if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => notBuilt([...path, key], root) ?? unknownKey(path, key));
+    return issue.keys.map((key) => unknownKey(path, key));
   }
   const value = valueAt(root, path);
   // Of a union's alternatives, a mapping can only have meant the last.
@@ -144,15 +145,7 @@ function explain(issue: z.core.$ZodIssue, within: Path, root: unknown): Problem[
     value === undefined && typeof valueAt(root, path.slice(0, -1)) === "object"
       ? `${name} is missing.`
       : `${name}: ${issue.message}`;
-  return [notBuilt(path, root) ?? { path, text }];
-}
-
-function notBuilt(path: Path, root: unknown): Problem | undefined {
-  const name = path.join(".");
-  const value = valueAt(root, path);
-  if (!Object.hasOwn(NOT_BUILT, name) || !NOT_BUILT[name]?.(value)) return undefined;
-  const setting = typeof value === "object" ? name : `${name}: ${String(value)}`;
-  return { path, text: `"${setting}" is not built yet. Remove it to use the default.` };
+  return [{ path, text }];
 }
 
 function unknownKey(parent: Path, key: string): Problem {

@@ -6,13 +6,14 @@ import { promisify } from "node:util";
 import { z } from "zod";
 import type { ConfigInput } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
+import { qaOf } from "../domain/qa.js";
 import { runIdSchema } from "../domain/run.js";
 import { packagePath } from "../system/paths.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { wake } from "./service.js";
 import { newRunId } from "./start.js";
-import { hasEnded, type RunStatus, type WaitOptions } from "./status.js";
+import { hasEnded, type RunStatus, type WaitOptions, waitForRun } from "./status.js";
 
 /** About the same number of episodes under either. */
 const DEMO_ROUNDS = { adaptive: 6, paper: 2 };
@@ -92,8 +93,13 @@ export async function onDemo<Status extends Pick<RunStatus, "state">>(
   }
   const wait = async (waitOptions?: WaitOptions): Promise<Status> => {
     const status = await waitFor(id, waitOptions);
-    if (hasEnded(status)) server?.stop();
-    return status;
+    if (!hasEnded(status) || !server) return status;
+    // QA outlives its run, and its last rechecks still need the models.
+    const ids = (await runs.ofExperiment(id)).map((run) => run.id);
+    for (const qa of [id, ...ids].map(qaOf))
+      if (await runs.has(qa)) await waitForRun(context, qa, { signal: waitOptions?.signal });
+    server.stop();
+    return waitFor(id);
   };
   return { id, wait };
 }

@@ -8,13 +8,7 @@ import { findService } from "../service/control.js";
 import { locateTemporal } from "../service/temporal-binary.js";
 import type { ClientContext } from "./context.js";
 import { openHarness } from "./harnesses.js";
-import {
-  checkAgent,
-  checkModel,
-  connectModel,
-  requireExecutor,
-  requireModel,
-} from "./preflight.js";
+import { checkAgent, checkModel, connectModel, requireExecutor } from "./preflight.js";
 import { loadSuite } from "./suite.js";
 
 const DEFAULT_CONTEXT_TOKENS = 8000;
@@ -92,8 +86,7 @@ async function checkProject(
   await check("harness", async () =>
     Object.keys(await openHarness(context, config.harness, config.layout)).join(", "),
   );
-  for (const role of modelRoles(config)) {
-    const settings = requireModel(config, role);
+  for (const [role, settings] of modelRoles(config)) {
     const answers = await check(role, async () => {
       await checkModel(context, role, settings);
       return `${settings.model} answers`;

@@ -1,17 +1,20 @@
 export type { Trajectory } from "../atif/export.js";
 export type { PartEffect } from "../domain/ablation.js";
+export type { Iteration } from "../domain/build.js";
 export type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
 export { points } from "../domain/comparison.js";
 export type { Budget, ConfigInput } from "../domain/config.js";
 export { HOST_NAMES, LAYOUT_NAMES } from "../domain/config.js";
 export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 export { InputError } from "../domain/errors.js";
+export type { Evidence, Finding } from "../domain/finding.js";
 export { describeEffect } from "../domain/measured-edits.js";
 export type { OptimizerVersion } from "../domain/optimizer-version.js";
 export type { EpisodeSummary, GainContext, HarnessReport, Round, Spend } from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
 export { VERSION } from "../system/paths.js";
+export type { BuildOptions } from "./build.js";
 export type { Estimate, PawlEvent } from "./context.js";
 export type { DemoOptions } from "./demo.js";
 export type { Design } from "./designs.js";
@@ -21,11 +24,19 @@ export type { EpisodeDetail, EpisodeList } from "./episodes.js";
 export type { ExperimentOptions } from "./experiment.js";
 export type { Cell, CellScore, ExperimentStatus } from "./experiment-table.js";
 export type { Exported, ExportOptions } from "./export.js";
+export type { Findings, QaSummary } from "./findings.js";
 export type { Initialized, InitOptions } from "./init.js";
-export type { AblateOptions, CompareOptions, EvalOptions, MeasureOptions } from "./measure.js";
+export type {
+  AblateOptions,
+  CompareOptions,
+  EvalOptions,
+  MeasureOptions,
+  WatchOptions,
+} from "./measure.js";
 export type { MineOptions } from "./mining.js";
 export type { OptimizerAction, VersionReport } from "./oversight.js";
 export {
+  type BuildSource,
   type ConfigSource,
   Pawl,
   type PawlOptions,

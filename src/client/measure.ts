@@ -1,6 +1,6 @@
 /** Starts the runs that measure harnesses and change none: `eval`, `compare` and `ablate`. */
 import { z } from "zod";
-import { type Config, repeatsSchema } from "../domain/config.js";
+import { type Config, minutesSchema, repeatsSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { canFork, loadHarness } from "../harness/load.js";
 import { removalsOf } from "../harness/parts.js";
@@ -8,9 +8,11 @@ import { hashHarness } from "../store/content.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { openHarness, openHarnessOrRef } from "./harnesses.js";
-import { startRun } from "./start.js";
+import { newRunId, startRun } from "./start.js";
 
 const MAX_PARTS = 200;
+
+const WATCH_MINUTES = 24 * 60;
 
 export type MeasureOptions = { id?: string | undefined; repeats?: number | undefined };
 export type EvalOptions = MeasureOptions & { harness?: string | undefined };
@@ -100,4 +102,20 @@ export async function startAblation(
     harnesses: [files, ...removals.map(({ without }) => without)],
     parts: removals.map(({ kind, name, text }) => ({ kind, name, text })),
   });
+}
+
+export type WatchOptions = Pick<EvalOptions, "id" | "harness"> & {
+  everyMinutes?: number | undefined;
+};
+
+export async function startWatch(
+  context: ClientContext,
+  config: Config,
+  options: WatchOptions,
+): Promise<string> {
+  const period = options.everyMinutes ?? (config.qa || undefined)?.everyMinutes ?? WATCH_MINUTES;
+  const everyMinutes = parseWith(minutesSchema, period, "every-minutes");
+  const harness = await openHarness(context, options.harness ?? config.harness, config.layout);
+  const id = options.id ?? newRunId("watch");
+  return startRun(context, { id, config, kind: "qa", harnesses: [harness], qa: { everyMinutes } });
 }

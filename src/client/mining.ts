@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { type Config, executorSettingsSchema } from "../domain/config.js";
 import { InputError, messageOf } from "../domain/errors.js";
 import { type MiningSpec, miningOptionsSchema } from "../domain/mining.js";
-import { type RunSpec, runIdSchema } from "../domain/run.js";
+import { runIdSchema } from "../domain/run.js";
 import { ECOSYSTEMS } from "../mining/ecosystems/index.js";
 import { findRepository, listCommits, type Range } from "../mining/history.js";
 import { registryVariables } from "../mining/registry.js";
@@ -12,8 +12,8 @@ import { findTools } from "../mining/tools.js";
 import { resolveSandboxKind } from "../sandbox/providers.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
+import { specOf } from "./spec.js";
 import { launch, newRunId, requireFreeId } from "./start.js";
-import { hiddenPaths } from "./suite.js";
 
 /** Every run names an executor. Mining never calls it. */
 const NO_EXECUTOR = executorSettingsSchema.parse({ model: "openai-compatible/none" });
@@ -33,7 +33,7 @@ export async function startMining(
   config: Config,
   options: MineOptions,
 ): Promise<string> {
-  const { home, store, environment } = context;
+  const { store, environment } = context;
   const id = parseWith(runIdSchema, options.id ?? newRunId("mine"), "id");
   await requireFreeId(context, id);
   const settings = parseWith(miningOptionsSchema, options, "tasks mine");
@@ -52,7 +52,7 @@ export async function startMining(
   const programs = new Set(ECOSYSTEMS.flatMap((ecosystem) => ecosystem.programs));
   const variables = new Set(ECOSYSTEMS.flatMap((each) => registryVariables(each, environment)));
   const harness = await store.content.putHarness({});
-  const spec: RunSpec = {
+  const spec = specOf(context, {
     kind: "mining",
     mining: {
       ...settings,
@@ -68,18 +68,14 @@ export async function startMining(
       optimizer: undefined,
       budget: {},
       note: undefined,
-      probeBudget: 0,
+      planner: undefined,
+      qa: false,
     },
     sandbox,
-    docker: {},
     harnesses: [harness],
     repeats: settings.repeats,
-    reservedEpisodes: 0,
-    estimatedEpisodes: 0,
     variables: [...variables],
-    hidden: hiddenPaths(home, config),
-    rejected: [],
-  };
+  });
   const progress = { round: 0, rounds: 0, phase: "evaluating", best: harness } as const;
   await launch(context, [{ id, spec, tasks: [], progress, checks: [] }]);
   return id;

@@ -6,6 +6,7 @@ import type { ResumeRequest } from "../domain/workflow.js";
 import { runServiceInForeground, type Service, stopService } from "../service/control.js";
 import { openStore, type Store } from "../store/store.js";
 import { defaultHome } from "../system/paths.js";
+import type { BuildOptions } from "./build.js";
 import type { ClientContext, PawlEvent } from "./context.js";
 import type { DemoOptions } from "./demo.js";
 import type { Design } from "./designs.js";
@@ -15,8 +16,9 @@ import { type EpisodeDetail, type EpisodeList, listEpisodes, readEpisode } from 
 import type { ExperimentOptions } from "./experiment.js";
 import type { ExperimentStatus } from "./experiment-table.js";
 import type { Exported, ExportOptions } from "./export.js";
+import { type Findings, readFindings } from "./findings.js";
 import type { Initialized, InitOptions } from "./init.js";
-import type { AblateOptions, CompareOptions, EvalOptions } from "./measure.js";
+import type { AblateOptions, CompareOptions, EvalOptions, WatchOptions } from "./measure.js";
 import type { MineOptions } from "./mining.js";
 import type { OptimizerAction, Review, VersionReport } from "./oversight.js";
 import { carryAllOn, wake } from "./service.js";
@@ -28,6 +30,8 @@ const DEMO_EXPERIMENT_ROUNDS = 2;
 
 /** The path of a `pawl.yaml`, or its settings, with paths relative to the working directory. */
 export type ConfigSource = string | ConfigInput;
+
+export type BuildSource = string | Omit<ConfigInput, "tasks">;
 
 export type PawlOptions = {
   /** Defaults to `PAWL_HOME`, or else `~/.pawl`. */
@@ -109,6 +113,34 @@ export class Pawl {
   async ablate(source: ConfigSource, options: AblateOptions = {}): Promise<StartedRun<"ablate">> {
     const { startAblation } = await import("./measure.js");
     return this.started(await startAblation(this.context, await readConfig(source), options));
+  }
+
+  /** Starts developing a git repository to the specification in a file. */
+  async build(
+    specification: string,
+    source: BuildSource,
+    options: BuildOptions = {},
+  ): Promise<StartedRun<"build">> {
+    // A build has no tasks. Its repository takes their place, as what no sandbox may see.
+    const tasks = resolve(options.repository ?? ".");
+    const { loadConfig } = await import("./config.js");
+    const config =
+      typeof source === "string"
+        ? await loadConfig(source, { tasks })
+        : await readConfig({ tasks, ...source });
+    const { startBuild } = await import("./build.js");
+    return this.started(await startBuild(this.context, specification, config, options));
+  }
+
+  /** Has QA run a harness on all the tasks in each period, until it is cancelled. */
+  async watch(source: ConfigSource, options: WatchOptions = {}): Promise<StartedRun<"qa">> {
+    const { startWatch } = await import("./measure.js");
+    return this.started(await startWatch(this.context, await readConfig(source), options));
+  }
+
+  /** The ledger of a run's QA, checked against its hashes. */
+  findings(id: string): Promise<Findings> {
+    return readFindings(this.context, id, (qa) => this.status(qa));
   }
 
   /** Starts the bundled example. Given the id of an earlier one, it goes on with that. */

@@ -1,6 +1,6 @@
 import { equipmentOf } from "../agent/task-equipment.js";
 import { outsideAgentOf } from "../domain/agent-settings.js";
-import { type Budget, type Config, modelRoles } from "../domain/config.js";
+import { type Budget, type Config, type ModelRole, modelRoles } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { ModelSettings } from "../domain/model-settings.js";
@@ -24,10 +24,12 @@ import { hiddenPaths } from "./suite.js";
 
 const ACCESS_CHECK_TOKENS = 16;
 
-export type Role = "executor" | "optimizer";
 type Executor = NonNullable<Config["executor"]>;
 
-export function requireModel<R extends Role>(config: Config, role: R): NonNullable<Config[R]> {
+export function requireModel<R extends "executor" | "optimizer">(
+  config: Config,
+  role: R,
+): NonNullable<Config[R]> {
   const settings = config[role];
   if (settings) return settings;
   throw new InputError(
@@ -36,8 +38,8 @@ export function requireModel<R extends Role>(config: Config, role: R): NonNullab
 }
 
 export function requirePrices(config: Config, budget: Budget): void {
-  for (const role of modelRoles(config)) {
-    if (budget.usd === undefined || config[role]?.price) continue;
+  for (const [role, { price }] of modelRoles(config)) {
+    if (budget.usd === undefined || price) continue;
     throw new InputError(
       `A budget in usd needs ${role}.price, such as { input: 3, output: 15 } for a million tokens. A budget in tokens needs no price.`,
     );
@@ -46,7 +48,7 @@ export function requirePrices(config: Config, budget: Budget): void {
 
 export async function connectModel(
   context: ClientContext,
-  role: Role,
+  role: ModelRole,
   settings: ModelSettings,
 ): Promise<Model> {
   const variable = keyVariable(settings);
@@ -62,7 +64,7 @@ export async function connectModel(
 /** One tiny request, so that a wrong key, name or address is refused before the run exists. */
 export async function checkModel(
   context: ClientContext,
-  role: Role,
+  role: ModelRole,
   settings: ModelSettings,
 ): Promise<Charge> {
   const model = await connectModel(context, role, {
@@ -75,6 +77,19 @@ export async function checkModel(
     const key = variable ? ` (the key comes from ${variable})` : "";
     throw new InputError(`${role}: ${settings.model} cannot be used${key}: ${error.message}`);
   });
+}
+
+/** Tries each role's model, once every key is known to be set. Returns what that cost. */
+export async function checkModels(
+  context: ClientContext,
+  config: Config,
+): Promise<[ModelRole, Charge][]> {
+  const roles = modelRoles(config);
+  for (const [role, settings] of roles) await connectModel(context, role, settings);
+  const checks: [ModelRole, Charge][] = [];
+  for (const [role, settings] of roles)
+    checks.push([role, await checkModel(context, role, settings)]);
+  return checks;
 }
 
 /** The executor's settings with an outside agent's program found, if that agent can run at all. */

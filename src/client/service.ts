@@ -1,3 +1,4 @@
+import { qaOf } from "../domain/qa.js";
 import { ensureService, type Service } from "../service/control.js";
 import { pickVariables } from "../system/environment.js";
 import type { ClientContext } from "./context.js";
@@ -20,9 +21,8 @@ export async function wake(
 }
 
 export async function carryAllOn(context: ClientContext, service: Service): Promise<void> {
-  for (const { id, concluded } of await context.store.runs.list()) {
-    if (!concluded) await carryOn(context, service, id, { replaceVariables: false });
-  }
+  for (const id of await context.store.runs.active())
+    await carryOn(context, service, id, { replaceVariables: false });
 }
 
 /** Hands the service the run's keys, if this process has them, and starts its workflow if need be. */
@@ -32,10 +32,13 @@ export async function carryOn(
   run: string,
   { replaceVariables }: { replaceVariables: boolean },
 ): Promise<void> {
-  const names = (await store.runs.spec(run)).variables;
+  const { variables: names, qa } = await store.runs.spec(run);
   const variables = pickVariables(names, environment);
   if (names.length > 0 && Object.keys(variables).length === names.length) {
-    await service.provideVariables(run, variables, { replace: replaceVariables });
+    await service.provideVariables(qa?.subject ?? run, variables, { replace: replaceVariables });
   }
+  // Its QA goes first, so that the run never signals a workflow that is not there yet.
+  if ((await store.runs.has(qaOf(run))) && !(await store.runs.state(qaOf(run))).concluded)
+    await (await workflowOf(service, qaOf(run))).ensureStarted(store);
   await (await workflowOf(service, run)).ensureStarted(store);
 }

@@ -1,23 +1,21 @@
 import { randomBytes } from "node:crypto";
-import { type Config, modelRoles } from "../domain/config.js";
+import { type Config, type ModelRole, modelRoles } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { type RunSpec, runIdSchema, splitSizes } from "../domain/run.js";
 import type { RejectedTask } from "../domain/task.js";
 import { sizeOf } from "../harness/layout.js";
-import { keyVariable } from "../models/keys.js";
-import { dockerVariables } from "../sandbox/docker/engine.js";
 import type { Charge } from "../store/ledger.js";
 import type { NewRun } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
+import { companionOf } from "./companion.js";
 import type { ClientContext } from "./context.js";
 import { estimate } from "./estimate.js";
 import { openOptimizerHarness } from "./harnesses.js";
 import {
   checkAgent,
-  checkModel,
+  checkModels,
   connectModel,
-  type Role,
   requireExecutor,
   requireModel,
   requireNoServers,
@@ -25,14 +23,8 @@ import {
 } from "./preflight.js";
 import { scheduleEvolution } from "./schedule.js";
 import { carryOn, wake } from "./service.js";
-import {
-  admitForSplits,
-  admitSuite,
-  arrangeSplits,
-  hiddenPaths,
-  loadSuite,
-  sandboxKindFor,
-} from "./suite.js";
+import { specOf } from "./spec.js";
+import { admitForSplits, admitSuite, arrangeSplits, loadSuite, sandboxKindFor } from "./suite.js";
 
 const LISTED_REJECTIONS = 5;
 
@@ -46,10 +38,11 @@ export type RunRequest = {
   forks?: boolean;
   parts?: RunSpec["parts"];
   experiment?: RunSpec["experiment"];
+  qa?: RunSpec["qa"];
 };
 
 /** `checks` are what trying its models has cost. */
-export type PlannedRun = NewRun & { checks: [Role, Charge][] };
+export type PlannedRun = NewRun & { checks: [ModelRole, Charge][] };
 
 export function newRunId(prefix: string): string {
   return `${prefix}-${randomBytes(3).toString("hex")}`;
@@ -75,10 +68,12 @@ export async function launch(
   planned: readonly PlannedRun[],
 ): Promise<void> {
   const { runs } = context.store;
+  const pairs = planned.map((run) => ({ run, companion: companionOf(run) }));
   const service = await wake(context);
-  for (const run of planned) {
-    if (!(await runs.create(run))) throw taken(run.id);
-    for (const [role, charge] of run.checks) await runs.charge(run.id, role, charge);
+  for (const { run, companion } of pairs) {
+    if (!(await runs.create(run, ...(companion ? [companion] : [])))) throw taken(run.id);
+    for (const [role, charge] of run.checks)
+      await runs.charge(role === "qa" && companion ? companion.id : run.id, role, charge);
   }
   for (const { id } of planned) await carryOn(context, service, id, { replaceVariables: true });
 }
@@ -86,24 +81,27 @@ export async function launch(
 /** Checks everything that a run needs, cheapest first. */
 export async function planRun(context: ClientContext, request: RunRequest): Promise<PlannedRun> {
   const { store } = context;
-  const { kind, repeats = 1, forks, parts, experiment } = request;
+  const { kind, repeats = 1, forks, parts, experiment, qa } = request;
   const evolving = kind === "evolution";
   const id = parseWith(runIdSchema, request.id ?? newRunId(evolving ? "run" : kind), "id");
   await requireFreeId(context, id);
 
   const executor = await requireExecutor(context, request.config, request.harnesses);
   const optimizer = evolving ? requireModel(request.config, "optimizer") : undefined;
-  const config = { ...request.config, executor, optimizer };
-  const roles = modelRoles(config).map((role) => [role, requireModel(config, role)] as const);
+  const config = {
+    ...request.config,
+    executor,
+    optimizer,
+    planner: undefined,
+    qa: evolving && request.config.qa,
+  };
   requirePrices(config, config.budget);
   const own = optimizer && (await openOptimizerHarness(context, optimizer.harness));
-  for (const [role, settings] of roles) await connectModel(context, role, settings);
+  for (const [role, settings] of modelRoles(config)) await connectModel(context, role, settings);
   const loaded = await loadSuite(config);
   const sandbox = await sandboxKindFor(context, config, loaded);
 
-  const checks: [Role, Charge][] = [];
-  for (const [role, settings] of roles)
-    checks.push([role, await checkModel(context, role, settings)]);
+  const checks = await checkModels(context, config);
 
   const admit = evolving ? admitForSplits : admitSuite;
   const admitted = await admit(context, loaded, config, { kind: sandbox, reuse: true });
@@ -123,14 +121,13 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const [first, ...others] = await Promise.all(
     request.harnesses.map((files) => store.content.putHarness(files)),
   );
-  const keys = roles.flatMap(([, settings]) => keyVariable(settings) ?? []);
-  const allowed = config.sandbox.allowEnv.filter((name) => context.environment[name]);
+
   const initial = { harness: first as string, characters: sizeOf(request.harnesses[0]) };
   const episodes = request.harnesses.length * tasks.length * repeats;
   const { probeBudget, ...schedule } = evolving
     ? scheduleEvolution(config, splitSizes(tasks), initial)
     : { probeBudget: 0, repeats, estimatedEpisodes: episodes, reservedEpisodes: 0 };
-  const spec: RunSpec = {
+  const spec = specOf(context, {
     ...schedule,
     kind,
     config: { ...config, probeBudget },
@@ -140,17 +137,15 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     experiment,
     optimizerHarness: own && (await store.content.putHarness(own)),
     harnesses: [initial.harness, ...others],
-    docker: sandbox === "docker" ? dockerVariables(context.environment) : {},
-    variables: [...new Set([...keys, ...allowed])],
-    hidden: hiddenPaths(context.home, config),
+    qa,
     rejected: admitted.rejected,
-  };
+  });
   context.emit({ kind: "estimate", estimate: await estimate(context, id, spec, tasks) });
 
   const progress = {
     round: 0,
     rounds: evolving ? config.rounds : 0,
-    phase: evolving ? "starting" : "evaluating",
+    phase: evolving ? "starting" : qa ? "checking" : "evaluating",
     best: spec.harnesses[0],
   } as const;
   return { id, spec, tasks, progress, checks };

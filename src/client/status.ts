@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { BuildResult } from "../domain/build.js";
 import type { Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
 import type { MiningResult } from "../domain/mining.js";
@@ -19,7 +20,9 @@ import type { RejectedTask } from "../domain/task.js";
 import { findService, type Service } from "../service/control.js";
 import type { LedgerLine } from "../store/ledger.js";
 import type { Wait } from "../store/waits.js";
+import { type BuildStatus, buildStatus } from "./build-status.js";
 import type { ClientContext } from "./context.js";
+import { type QaSummary, summarizeQa } from "./findings.js";
 import { miningStatus } from "./mining-status.js";
 import { wake, workflowOf } from "./service.js";
 
@@ -34,6 +37,9 @@ type Results = {
   ablate: AblateResult;
   import: { episode: string };
   mining: MiningResult;
+  build: BuildResult;
+  /** QA never completes. */
+  qa: never;
 };
 
 type Common = Progress & {
@@ -49,6 +55,8 @@ type Common = Progress & {
   /** Of the optimizer's own harness. */
   versions: OptimizerVersion[];
   rejected: RejectedTask[];
+  qa: QaSummary | undefined;
+  build: BuildStatus | undefined;
   note: string | undefined;
   pause: Pause | undefined;
   /** `since` is absent when the service is down, as nothing saw it go. */
@@ -87,7 +95,7 @@ export async function listRuns(context: ClientContext): Promise<RunStatus[]> {
   return Promise.all(runs.map(({ id }) => readStatus(context, id, service)));
 }
 
-/** Returns when the run ends, or when it pauses for something that only the user can give. */
+/** Returns when the run ends, or pauses for what only the user can give, or is QA with nothing to do. */
 export async function waitForRun(
   context: ClientContext,
   id: string,
@@ -101,7 +109,8 @@ export async function waitForRun(
   let shown = { stage: "", at: 0 };
   for (;;) {
     const { concluded, pause, progress } = await context.store.runs.state(id);
-    if (concluded || (pause && pause.by !== "user") || signal?.aborted) return read();
+    const isAtRest = !pause && (progress.phase === "idle" || progress.phase === "watching");
+    if (concluded || isAtRest || (pause && pause.by !== "user") || signal?.aborted) return read();
     const stage = `${progress.round} ${progress.phase}`;
     if (onProgress && (stage !== shown.stage || Date.now() - shown.at >= PROGRESS_MS)) {
       shown = { stage, at: Date.now() };
@@ -126,7 +135,9 @@ async function readStatus(
   // Read first, so that a run seen to have ended is seen with all that it spent.
   const conclusion = await runs.conclusion(id);
   const { progress, pause, spent, budget, ledger } = await runs.state(id);
-  const waitingFor = conclusion || pause ? undefined : obstacle(service, await waits.longest(id));
+  const isAtRest = progress.phase === "idle";
+  const waitingFor =
+    conclusion || pause || isAtRest ? undefined : obstacle(service, await waits.longest(id));
   const { executor, optimizer, note } = spec.config;
   return {
     id,
@@ -146,6 +157,8 @@ async function readStatus(
     history: await runs.rounds(id),
     versions: await context.store.versions.list(id),
     rejected: spec.rejected,
+    qa: await summarizeQa(context.store, id),
+    build: spec.build && (await buildStatus(context.store, id, spec.build)),
     error: conclusion?.state === "failed" ? conclusion.error : undefined,
     result: conclusion && (await resultOf(context, conclusion)),
     ...(spec.mining && (await miningStatus(context.store, id, spec.mining))),
@@ -164,6 +177,7 @@ async function resultOf(
   if ("eval" in conclusion) return conclusion.eval;
   if ("compare" in conclusion) return conclusion.compare;
   if ("ablate" in conclusion) return conclusion.ablate;
+  if ("build" in conclusion) return conclusion.build;
   if ("imported" in conclusion) return conclusion.imported;
   if (!("evolution" in conclusion)) return undefined;
   const { evolution } = conclusion;

@@ -42,6 +42,11 @@ export async function resumeRun(
   const state = await requireOpen(context, id);
   const { pause } = state;
   const { config, kind, reservedEpisodes } = await context.store.runs.spec(id);
+  if ((kind === "build" || kind === "qa") && request.finish)
+    throw new InputError(
+      `Only an evolution has a test to go on to. \`pawl cancel ${id}\` ends this run.`,
+    );
+  if (kind === "qa" && request.rounds !== undefined) throw new InputError("QA has no rounds.");
   const budget = request.budget ?? {};
   requirePrices(config, budget);
   if (pause?.by === "budget" && !request.finish && Object.values(budget).every((limit) => !limit)) {

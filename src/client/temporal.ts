@@ -6,17 +6,12 @@ import {
   WorkflowUpdateFailedError,
 } from "@temporalio/client";
 import { InputError } from "../domain/errors.js";
-import type { MiningInput } from "../domain/mining.js";
-import { purposes, SIDES } from "../domain/purpose.js";
-import { type Progress, progressSchema, splitSizes } from "../domain/run.js";
-import {
-  type EvolutionInput,
-  type MeasurementInput,
-  PROGRESS_QUERY,
-  WORKFLOW_TASK_TIMEOUT_MS,
-} from "../domain/workflow.js";
+import { qaTaskQueue } from "../domain/qa.js";
+import { type Progress, progressSchema } from "../domain/run.js";
+import { PROGRESS_QUERY, WORKFLOW_TASK_TIMEOUT_MS } from "../domain/workflow.js";
 import type { Service } from "../service/control.js";
 import type { Store } from "../store/store.js";
+import { describeStart } from "./workflow-input.js";
 
 const CALL_DEADLINE_MS = 60_000;
 const QUERY_DEADLINE_MS = 2000;
@@ -35,11 +30,12 @@ export class RunWorkflow {
 
   /** Does nothing if the workflow is running. */
   async ensureStarted(store: Store): Promise<void> {
-    const [type, input] = await this.describeStart(store);
+    const [type, input] = await describeStart(store, this.run);
+    const { taskQueue } = this.target;
     await this.call(CALL_DEADLINE_MS, (_, client) =>
       client.workflow.start(type, {
         workflowId: this.workflowId,
-        taskQueue: this.target.taskQueue,
+        taskQueue: type === "qa" ? qaTaskQueue(taskQueue) : taskQueue,
         workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
         workflowIdReusePolicy: "ALLOW_DUPLICATE_FAILED_ONLY",
         workflowIdConflictPolicy: "USE_EXISTING",
@@ -70,56 +66,6 @@ export class RunWorkflow {
       if (attempt > 2) return { stuck: true };
       return { progress: progressSchema.parse(await handle.query(PROGRESS_QUERY)) };
     });
-  }
-
-  private async describeStart(
-    store: Store,
-  ): Promise<[string, EvolutionInput | MeasurementInput | MiningInput]> {
-    const { run } = this;
-    const {
-      kind,
-      config,
-      harnesses,
-      repeats,
-      experiment,
-      adaptive,
-      mining,
-      forks = false,
-    } = await store.runs.spec(run);
-    const tasks = await store.runs.tasks(run);
-    const { progress } = await store.runs.state(run);
-    const common = { run, repeats, progress, concurrency: config.concurrency };
-    if (mining) {
-      const { limit, concurrency, history } = mining;
-      const done = { examined: 0, admitted: 0 };
-      return [kind, { ...common, limit, concurrency, commits: history.commits, done }];
-    }
-    if (kind === "evolution") {
-      const { candidates, selfEvolution, testLastRound } = config;
-      return [
-        kind,
-        {
-          ...common,
-          adaptive,
-          candidates,
-          selfEvolution,
-          testLastRound,
-          after: experiment?.after,
-          initialHarness: harnesses[0],
-          sizes: splitSizes(tasks),
-        },
-      ];
-    }
-    const arms = harnesses.map((harness, side) => ({
-      harness,
-      purpose:
-        kind === "ablate"
-          ? purposes.ablate(side)
-          : kind === "eval"
-            ? purposes.eval
-            : purposes.compare(SIDES[side] ?? "candidate"),
-    }));
-    return ["measurement", { ...common, arms, forks, taskCount: tasks.length }];
   }
 
   private async call<T>(

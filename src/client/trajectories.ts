@@ -8,19 +8,19 @@ import { InputError } from "../domain/errors.js";
 import { hashValue } from "../domain/hash.js";
 import { PROVIDERS } from "../domain/model-settings.js";
 import { purposes } from "../domain/purpose.js";
-import type { RunSpec, RunTask } from "../domain/run.js";
+import type { RunTask } from "../domain/run.js";
 import { stepsOf } from "../domain/trace.js";
 import { rubricOf } from "../grading/grade.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { loadHarness } from "../harness/load.js";
-import { dockerVariables } from "../sandbox/docker/engine.js";
 import type { SandboxKind } from "../sandbox/sandbox.js";
 import { VERSION } from "../system/paths.js";
 import type { ClientContext } from "./context.js";
 import { benchOptionsFor } from "./diagnose.js";
 import { requireEpisode } from "./episodes.js";
+import { specOf } from "./spec.js";
 import { newRunId } from "./start.js";
-import { admitSuite, hiddenPaths, loadSuite, sandboxKindFor } from "./suite.js";
+import { admitSuite, loadSuite, sandboxKindFor } from "./suite.js";
 
 export type Imported = {
   episode: string;
@@ -58,7 +58,7 @@ export async function importTrajectory(
   config: Config,
   { task: path, taskId }: { task?: string | undefined; taskId?: string | undefined },
 ): Promise<Imported> {
-  const { store, home, environment } = context;
+  const { store } = context;
   const trajectory = await readAtif(resolve(file));
   const { agent, model, journal, unreplayable } = trajectory;
   const { sandbox, task } = path
@@ -67,7 +67,7 @@ export async function importTrajectory(
 
   const run = newRunId("import");
   const harness = await store.content.putHarness({});
-  const spec: RunSpec = {
+  const spec = specOf(context, {
     kind: "import",
     config: {
       ...config,
@@ -77,19 +77,13 @@ export async function importTrajectory(
           : `openai-compatible/${model ?? agent}`,
       }),
       optimizer: undefined,
-      probeBudget: 0,
       note: `Imported from ${basename(file)}, a trajectory of ${agent}.`,
     },
     sandbox,
     harnesses: [harness],
-    repeats: 1,
-    reservedEpisodes: 0,
     estimatedEpisodes: 1,
     variables: [],
-    rejected: [],
-    hidden: hiddenPaths(home, config),
-    docker: dockerVariables(environment),
-  };
+  });
   const episode = hashValue([run, purposes.imported]).slice(0, 16);
   // It is finished from the first, so that no service takes it for a run to carry on.
   await store.runs.create({

@@ -1,5 +1,6 @@
 import type { Config } from "../domain/config.js";
 import { diagnosisKeys, type Survey, surveySchema } from "../domain/diagnosis.js";
+import type { Contradiction } from "../domain/finding.js";
 import { purposes } from "../domain/purpose.js";
 import type { Round } from "../domain/run.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
@@ -55,6 +56,9 @@ export async function compileDossier(
       once(async () => renderAudit(await auditTraining(view, rounds))),
     );
   }
+  const contradictions = await view.contradictions(rounds.length);
+  if (contradictions.length > 0)
+    evidence.set("evidence/qa.md", async () => renderContradictions(contradictions));
   const overviews = [...evidence.keys()].filter((path) => path.split("/").length === 2);
   for (const episode of sweep) {
     evidence.set(
@@ -63,4 +67,14 @@ export async function compileDossier(
     );
   }
   return { evidence, overviews, hostContext, survey };
+}
+
+function renderContradictions(contradictions: readonly Contradiction[]): string {
+  const sections = contradictions.map(({ claim, barred, records }) =>
+    [
+      `## ${barred ? "False, so no harness with this edit can be selected" : "No longer true"}: ${claim}`,
+      ...records.map(({ task, observation }) => `- ${task}: ${observation}`),
+    ].join("\n"),
+  );
+  return ["# What independent QA found", ...sections].join("\n\n");
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { agentSettingsSchema } from "./agent-settings.js";
-import { modelSettingsSchema } from "./model-settings.js";
+import { type ModelSettings, modelSettingsSchema } from "./model-settings.js";
 import { sandboxSettingsSchema } from "./sandbox-settings.js";
 import { OUTSIDE_OPTIMIZER } from "./seat.js";
 import { splitSettingsSchema } from "./split-settings.js";
@@ -67,6 +67,24 @@ const selfUpdateSchema = z.strictObject({
   maxTurns: z.int().min(2).max(1000).default(30),
 });
 
+const roleTurnsSchema = z.int().min(2).max(1000).default(60);
+
+export const plannerSettingsSchema = modelSettingsSchema.extend({ maxTurns: roleTurnsSchema });
+
+export const minutesSchema = z.number().positive().max(525_600);
+
+const qaSettingsSchema = modelSettingsSchema.extend({
+  /** Without one, QA runs its mechanical checks alone. */
+  model: modelSettingsSchema.shape.model.optional(),
+  maxTurns: roleTurnsSchema,
+  /** Apart from the run's. Each limit that is not named is a share of the run's. */
+  budget: budgetSchema.default({}),
+  /** How often it looks without being woken. */
+  everyMinutes: minutesSchema.optional(),
+  /** How long selection waits for its check of a finalist. */
+  waitMinutes: minutesSchema.default(30),
+});
+
 export const splitPathsSchema = z.strictObject({
   train: pathSchema,
   validation: pathSchema,
@@ -86,6 +104,13 @@ export const configSchema = z.strictObject({
   layout: z.enum(LAYOUT_NAMES).optional(),
   executor: executorSettingsSchema.optional(),
   optimizer: optimizerSettingsSchema.optional(),
+  /** Of a build. By default the optimizer's model, or else the executor's. */
+  planner: plannerSettingsSchema.optional(),
+  qa: z
+    .union([z.literal(false), qaSettingsSchema], { error: "expected its settings, or false" })
+    .prefault({}),
+  /** The most that a build makes. */
+  iterations: roundsSchema.default(30),
   protocol: z.enum(["adaptive", "paper"]).default("adaptive"),
   /** What the adaptive search spends. By default, a third of the `paper` schedule. */
   searchEpisodes: z.int().positive().optional(),
@@ -120,10 +145,20 @@ export type ConfigInput = Omit<z.input<typeof configSchema>, "sandbox"> & {
   sandbox?: Config["sandbox"]["kind"] | z.input<typeof sandboxSettingsSchema>;
 };
 
-/** The roles for which Pawl itself calls a model. */
-export function modelRoles({ executor, optimizer }: Config): ("executor" | "optimizer")[] {
-  return [
-    ...(executor ? (["executor"] as const) : []),
-    ...(optimizer && optimizer.model !== OUTSIDE_OPTIMIZER ? (["optimizer"] as const) : []),
-  ];
+const MODEL_ROLES = ["executor", "optimizer", "planner", "qa"] as const;
+export type ModelRole = (typeof MODEL_ROLES)[number];
+export type RoleSettings = ModelSettings & { maxTurns: number };
+
+/** Nothing, if Pawl itself calls no model for the role. */
+export function modelOf(config: Config, role: ModelRole): RoleSettings | undefined {
+  const settings = config[role] || undefined;
+  if (!settings?.model || settings.model === OUTSIDE_OPTIMIZER) return undefined;
+  return { ...settings, model: settings.model };
+}
+
+export function modelRoles(config: Config): [ModelRole, RoleSettings][] {
+  return MODEL_ROLES.flatMap((role) => {
+    const settings = modelOf(config, role);
+    return settings ? [[role, settings]] : [];
+  });
 }

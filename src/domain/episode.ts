@@ -11,6 +11,12 @@ export type Arm = { purpose: Purpose; harness: string };
 /** Names an episode within its run. `task` is a position in the run's list of tasks. */
 export type EpisodeKey = Arm & { task: number; repeat: number };
 
+/** The task of a conversation that is about none. */
+export const NO_TASK = -1;
+
+/** Stands for all of them in a grading plan's `editable`. */
+export const EVERY_PATH = "/";
+
 export const endingSchema = z.enum([
   "submitted",
   "stopped",

@@ -23,12 +23,21 @@ export const purposes = {
   validation: (round: number): Purpose => `validation/${round}`,
   rerun: (round: number): Purpose => `rerun/${round}`,
   selection: (round: number): Purpose => `selection/${round}`,
+  recheck: "recheck",
+  review: (episode: string): Purpose => `review/${episode}`,
+  checks: (iteration: number): Purpose => `checks/${iteration}`,
+  plan: (iteration: number): Purpose => `plan/${iteration}`,
+  iteration: (iteration: number): Purpose => `iteration/${iteration}`,
   test: (side: Side | "last"): Purpose => `test/${side}`,
 } as const;
 
 /** Under the adaptive protocol, the search itself asks for these. */
 export function isRaced(purpose: Purpose): boolean {
   return purpose === purposes.race || purpose.startsWith("train/");
+}
+
+export function isProbe(purpose: Purpose): boolean {
+  return purpose.startsWith("probe/");
 }
 
 export function isFinalTest(purpose: Purpose): boolean {

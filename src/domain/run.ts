@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { ablatedPartSchema, partEffectSchema } from "./ablation.js";
+import { buildResultSchema, buildSpecSchema } from "./build.js";
 import { comparisonSchema, outcomeSchema } from "./comparison.js";
 import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
+import { anchorSchema } from "./finding.js";
 import { miningSpecSchema } from "./mining.js";
+import { clearanceSchema, qaSpecSchema } from "./qa.js";
 import { SPLITS, type Split, taskLabelsSchema } from "./task.js";
 
 export const runIdSchema = z
@@ -29,7 +32,9 @@ export function splitSizes(tasks: readonly RunTask[]): Record<Split, number> {
 
 /** Fixed when a run starts. Its tasks and harnesses are in the store by hash. */
 export const runSpecSchema = z.object({
-  kind: z.enum(["evolution", "eval", "compare", "ablate", "import", "mining"]),
+  kind: z.enum(["evolution", "eval", "compare", "ablate", "import", "mining", "build", "qa"]),
+  build: buildSpecSchema.optional(),
+  qa: qaSpecSchema.optional(),
   mining: miningSpecSchema.optional(),
   config: configSchema.extend({
     executor: executorSettingsSchema,
@@ -164,10 +169,18 @@ export const progressSchema = z.object({
     "selecting",
     "testing",
     "evaluating",
+    "planning",
+    "building",
+    "verifying",
+    "checking",
+    "watching",
+    "idle",
     "done",
   ]),
   /** The best harness so far. */
   best: z.string(),
+  /** Of QA: where its ledger ended when it last looked. */
+  anchor: anchorSchema.optional(),
 });
 export type Progress = z.infer<typeof progressSchema>;
 
@@ -217,6 +230,8 @@ export const evolutionResultSchema = contextSchema.extend({
   initialHarness: z.string(),
   selectedRound: z.number(),
   stopReason: z.string(),
+  /** What QA said of the selected harness. Absent if the run has no QA. */
+  qa: clearanceSchema.optional(),
   test: comparisonSchema,
   /** Fewer than planned, if the test stopped early. */
   testRepeats: z.number(),
@@ -277,6 +292,7 @@ export const conclusionSchema = z.union([
   z.object({ state: z.literal("completed"), compare: compareResultSchema }),
   z.object({ state: z.literal("completed"), imported: z.object({ episode: z.string() }) }),
   z.object({ state: z.literal("completed"), mined: z.number() }),
+  z.object({ state: z.literal("completed"), build: buildResultSchema }),
   z.object({ state: z.literal("cancelled") }),
   z.object({ state: z.literal("failed"), error: z.string() }),
 ]);

@@ -79,6 +79,23 @@ export type TaskFiles = {
 
 export type Task = TaskSettings & { files: TaskFiles };
 
+const BARE_VERIFIER_SECONDS = 3600;
+
+/** A task that only opens a sandbox on some files. */
+export function bareTask(id: string, environment: FileTree): Task {
+  return {
+    id,
+    family: id,
+    instruction: "",
+    environment: { kind: "files" },
+    variables: {},
+    agent: {},
+    verifier: { timeoutSeconds: BARE_VERIFIER_SECONDS, variables: {} },
+    solution: { variables: {} },
+    files: { environment, tests: [], solution: [] },
+  };
+}
+
 export type RejectedTask = { id: string; reason: string };
 
 export const SPLITS = ["train", "validation", "test", "ood"] as const;

@@ -32,6 +32,16 @@ export type EvolutionInput = RunInput & {
   adaptive: RunSpec["adaptive"];
   selfEvolution: boolean;
   testLastRound: boolean;
+  hasQa: boolean;
   /** A run that must end first. */
   after: string | undefined;
+};
+
+export type QaInput = Pick<RunInput, "run" | "progress"> & { wakeEveryMs: number };
+
+/** `commit` is what `iteration` made, or the base. */
+export type BuildInput = Pick<RunInput, "run" | "progress"> & {
+  branch: string;
+  commit: string;
+  iteration: number;
 };

@@ -74,6 +74,10 @@ function leadsOutside(entry: FileEntry, workdir: string): boolean {
   return !(`${target}/`.startsWith(`${workdir}/`) || SYSTEM_PATH.test(target));
 }
 
+export function isTestFile(path: string): boolean {
+  return TEST_FILE.some((pattern) => pattern.test(path));
+}
+
 /** The changed paths that are tests or runner configuration, or that would take one away. */
 export function guardedPaths({ written, deleted }: Changes, manifest: Manifest): string[] {
   const isConfiguration = (path: string): boolean =>
@@ -83,7 +87,7 @@ export function guardedPaths({ written, deleted }: Changes, manifest: Manifest):
   for (const [path] of manifest) {
     // Whatever is inside a folder that was deleted or replaced is listed as deleted too.
     if (!changed.has(path)) continue;
-    if (!isConfiguration(path) && !TEST_FILE.some((pattern) => pattern.test(path))) continue;
+    if (!isConfiguration(path) && !isTestFile(path)) continue;
     for (let at = path; at !== "." && !guarded.has(at); at = posix.dirname(at)) guarded.add(at);
   }
   return [...changed].filter((path) => guarded.has(path) || isConfiguration(path)).sort();

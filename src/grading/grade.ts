@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Grade, GradingPlan } from "../domain/episode.js";
+import { EVERY_PATH, type Grade, type GradingPlan } from "../domain/episode.js";
 import { type Changes, guardedPaths, type Manifest, manifestSchema, without } from "./changes.js";
 import type { TaskBench } from "./task-bench.js";
 import type { Verdict } from "./verifier.js";
@@ -25,6 +25,7 @@ export async function gradeChanges(
   const editable = new Set(rubric.editable);
   let restored: string[] = [];
   const allowed = Promise.resolve(coming).then((changes) => {
+    if (editable.has(EVERY_PATH)) return changes;
     restored = guardedPaths(changes, rubric.manifest).filter((path) => !editable.has(path));
     return without(changes, restored);
   });

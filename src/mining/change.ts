@@ -1,7 +1,7 @@
 import { type FileEntry, textFile } from "../domain/files.js";
+import type { Git, GitFile, GitTree } from "../tasks/git.js";
 import type { Ecosystem } from "./ecosystems/ecosystem.js";
 import { ecosystemOf } from "./ecosystems/index.js";
-import type { Git, GitFile, GitTree } from "./git.js";
 import { splitInlineTests } from "./inline-tests.js";
 import { Rejection } from "./rejection.js";
 

@@ -2,7 +2,8 @@ import { basename, resolve } from "node:path";
 import which from "which";
 import { InputError } from "../domain/errors.js";
 import type { MiningSpec } from "../domain/mining.js";
-import { Git, GitError } from "./git.js";
+import { GitError } from "../system/git.js";
+import { Git } from "../tasks/git.js";
 
 const MAX_COMMITS = 20_000;
 const DATE = /^\d{4}-\d\d-\d\d$/;
@@ -11,8 +12,8 @@ const REMOTE = /^[a-z+]+:\/\/|^[\w.-]+@[\w.-]+:/;
 export type Range = { ref?: string | undefined; since?: string | undefined };
 
 export async function findRepository(path: string): Promise<MiningSpec["repository"]> {
-  if (REMOTE.test(path)) throw new InputError("Mining reads a local repository. Clone it first.");
-  if (!(await which("git", { nothrow: true }))) throw new InputError("Mining needs git on PATH.");
+  if (REMOTE.test(path)) throw new InputError("Pawl reads a local repository. Clone it first.");
+  if (!(await which("git", { nothrow: true }))) throw new InputError("This needs git on PATH.");
   const git = new Git(resolve(path));
   const common = await git
     .text("rev-parse", "--git-common-dir")

@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import type { FileTree } from "../domain/files.js";
 import { hashValue } from "../domain/hash.js";
 import type { MiningSpec } from "../domain/mining.js";
-import type { Task } from "../domain/task.js";
+import { bareTask } from "../domain/task.js";
 import type { BenchOptions } from "../grading/task-bench.js";
 import {
   DEPENDENCIES,
@@ -16,9 +15,9 @@ import {
 } from "../sandbox/dependencies.js";
 import { quote } from "../sandbox/shell/supervisor-script.js";
 import type { Environment } from "../system/environment.js";
+import type { Git } from "../tasks/git.js";
 import type { Change } from "./change.js";
 import { isAtRoot } from "./ecosystems/index.js";
-import type { Git } from "./git.js";
 import { findCopy } from "./installed-files.js";
 import { registryAccess, withoutSecrets } from "./registry.js";
 import { quoted, Rejection } from "./rejection.js";
@@ -34,18 +33,20 @@ const ADVICE =
 /** The sandboxes to use, and the variables that the user's shell had for registries. */
 export type Means = BenchOptions & { registryVariables: Environment };
 
+type Project = Pick<Change, "ecosystem" | "end" | "manifests">;
+
 /** Installs each distinct set of manifests once, into Pawl's cache. */
 export class Installer {
   private readonly oneAtATime = pLimit(1);
   private readonly failures = new Map<string, Rejection[]>();
 
   constructor(
-    private readonly spec: MiningSpec,
+    private readonly spec: Pick<MiningSpec, "repository" | "tools" | "setup" | "userHome">,
     private readonly git: Git,
   ) {}
 
   /** Gives the key of the commit's installation, which exists from then on. */
-  async ensure(change: Change, means: Means): Promise<string> {
+  async ensure(change: Project, means: Means): Promise<string> {
     const { path, gitDirectory } = this.spec.repository;
     const tools = this.toolsFor(change);
     const roots = new Set([...tools.map(({ root }) => root), ...means.settings.toolchains]);
@@ -76,7 +77,7 @@ export class Installer {
     return key;
   }
 
-  private toolsFor({ ecosystem }: Change): MiningSpec["tools"][string][] {
+  private toolsFor({ ecosystem }: Project): MiningSpec["tools"][string][] {
     return ecosystem.programs.map((program) => {
       const tool = this.spec.tools[program];
       if (tool) return tool;
@@ -84,7 +85,7 @@ export class Installer {
     });
   }
 
-  private scriptFor({ ecosystem, end }: Change): string {
+  private scriptFor({ ecosystem, end }: Project): string {
     const { before, install, after } = ecosystem.setup;
     if (!this.spec.setup && !isAtRoot(ecosystem, end)) {
       const markers = ecosystem.markers.join(" or ");
@@ -95,7 +96,7 @@ export class Installer {
   }
 
   private async install(
-    { ecosystem, end }: Change,
+    { ecosystem, end }: Project,
     script: string,
     { directory: folder, ...record }: Installation,
     { provider, signal, registryVariables }: Means,
@@ -105,7 +106,7 @@ export class Installer {
     await mkdir(directory, { recursive: true, mode: 0o700 });
     const files = await this.git.read([...end.values()]);
     const access = registryAccess(ecosystem, registryVariables, this.spec.userHome);
-    const sandbox = await provider.open(setupTask(files), {
+    const sandbox = await provider.open(bareTask("set-up", files), {
       variables: access.variables,
       network: true,
       watch: "nothing",
@@ -129,18 +130,4 @@ export class Installer {
     }
     await writeFile(join(folder, INSTALLATION_RECORD), JSON.stringify(record));
   }
-}
-
-function setupTask(environment: FileTree): Task {
-  return {
-    id: "set-up",
-    family: "set-up",
-    instruction: "",
-    environment: { kind: "files" },
-    variables: {},
-    agent: {},
-    verifier: { timeoutSeconds: SETUP_SECONDS, variables: {} },
-    solution: { variables: {} },
-    files: { environment, tests: [], solution: [] },
-  };
 }

@@ -1,27 +1,12 @@
-import type { FileTree } from "../domain/files.js";
 import type { HarnessFiles } from "../domain/harness.js";
+import { addedTo, runsIn, textOfTree } from "../harness/copied-text.js";
 import type { TrainingEpisode } from "../store/training-view.js";
-
-/** So many words in a row from a solution are a copy, not a coincidence. */
-const COPIED_WORDS = 12;
 
 /** An id such as `sort`, or a test named `check`, is also ordinary language. */
 const DISTINCTIVE_ID = /^(?=.{5}).*[\p{L}].*[\d_/-]/u;
 const DISTINCTIVE_TEST = /^(?=.{10})(test|Test)\w+$/;
 
 type Mark = { words: string; what: string };
-
-function wordsOf(text: string): string[] {
-  return text.toLowerCase().match(/[\p{L}\d_]+/gu) ?? [];
-}
-
-function runsOf(words: readonly string[]): string[] {
-  return words.slice(COPIED_WORDS - 1).map((_, at) => words.slice(at, at + COPIED_WORDS).join(" "));
-}
-
-function textOf(files: FileTree): string {
-  return files.map((entry) => (entry.kind === "file" ? entry.content.toString() : "")).join("\n");
-}
 
 /** Names stay whole, so that the id `parse-date` is not found in the prose "parse date". */
 function namesIn(text: string): Set<string> {
@@ -38,20 +23,15 @@ export async function findLeak(
   draft: HarnessFiles,
   training: readonly TrainingEpisode[],
 ): Promise<string | undefined> {
-  const [before, after] = [parent, draft].map((files) => Object.entries(files).flat().join("\n"));
-  const added = (find: (text: string) => Iterable<string>): Set<string> => {
-    const old = new Set(find(before ?? ""));
-    return new Set([...find(after ?? "")].filter((item) => !old.has(item)));
-  };
-  const names = added(namesIn);
-  const runs = added((text) => runsOf(wordsOf(text)));
+  const names = addedTo(parent, draft, namesIn);
+  const runs = addedTo(parent, draft, runsIn);
 
   for (const episode of training) {
     const named = marksOf(episode).find(({ words }) => names.has(words));
     if (named) return `${named.what} "${named.words}"`;
     if (runs.size === 0) continue;
     const { solution } = (await episode.task()).files;
-    if (runsOf(wordsOf(textOf(solution))).some((run) => runs.has(run))) {
+    if (runsIn(textOfTree(solution)).some((run) => runs.has(run))) {
       return `a piece of the reference solution of ${episode.taskId}`;
     }
   }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Effects, type PaidModel } from "../agent/effects.js";
 import type { Journal } from "../agent/journal.js";
 import { type AgentResult, type Role, runAgent } from "../agent/loop.js";
+import { singleAnswerRole } from "../agent/single-answer.js";
 import { defineTool, type Tool } from "../agent/tool.js";
 import { compileDossier, type Dossier } from "../diagnosis/dossier.js";
 import { HOSTS } from "../diagnosis/hosts/index.js";
@@ -19,9 +20,6 @@ import { hypothesisTool, replayTools } from "./replay-tools.js";
 import { AnalysisShell, type OpenSandbox } from "./shell.js";
 import { type Verifiable, Verifier } from "./verify-tool.js";
 
-const OUTPUT_LIMIT = 16_000;
-const WARNED_TURNS = 5;
-const IDLE_TURNS_ALLOWED = 2;
 const PAID_CALLS_PER_TURN = 4;
 
 /** What one conversation of the optimizer is given, whatever it is for. */
@@ -100,16 +98,11 @@ export class Workbench {
       shell: { sandbox: shell, commandTimeoutSeconds: config.sandbox.commandTimeoutSeconds },
       timeoutSeconds: Infinity,
     });
-    const ending = work.tools.at(-1)?.name;
+    const tools = [...this.tools, ...this.digestTool(effects), ...work.tools];
     const role: Role = {
-      ...work,
-      tools: [...this.tools, ...this.digestTool(effects), ...work.tools],
+      ...singleAnswerRole(work.task, tools, work.maxTurns),
+      script: work.script,
       reach: { tools: this.tools, paidCalls: PAID_CALLS_PER_TURN * work.maxTurns },
-      outputLimit: OUTPUT_LIMIT,
-      nudge: (_reply, _turn, idleTurns) =>
-        idleTurns > IDLE_TURNS_ALLOWED ? undefined : `Call a tool. End with ${ending}.`,
-      reminder: (left) =>
-        left <= WARNED_TURNS ? `Turns left: ${left}. Call ${ending} soon.` : undefined,
     };
     try {
       return await runAgent(role, harness, effects);

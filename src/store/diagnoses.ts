@@ -15,6 +15,17 @@ export class DiagnosisStore {
     return row && schema.parse(JSON.parse(row.record));
   }
 
+  /** Every record whose key begins so, in no order. */
+  async under<T>(run: string, prefix: string, schema: z.ZodType<T>): Promise<T[]> {
+    const rows = await this.db
+      .selectFrom("diagnoses")
+      .select("record")
+      .where("run", "=", run)
+      .where("key", "like", `${prefix}%`)
+      .execute();
+    return rows.map(({ record }) => schema.parse(JSON.parse(record)));
+  }
+
   /** Gives the stored record, making it first if there is none. The first writer wins. */
   async ensure<T>(
     run: string,

@@ -4,7 +4,7 @@ import type { Usage } from "../domain/messages.js";
 import type { Database } from "./schema.js";
 
 /** An `analyst` reads one failure for a host. */
-export const roleSchema = z.enum(["executor", "optimizer", "analyst"]);
+export const roleSchema = z.enum(["executor", "optimizer", "analyst", "planner", "qa"]);
 export type Role = z.infer<typeof roleSchema>;
 
 /** One model call. `usd` is null when the model has no price. */

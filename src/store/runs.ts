@@ -1,8 +1,9 @@
-import { sql } from "kysely";
+import { sql, type Updateable } from "kysely";
 import { type Budget, budgetSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { initialVersion } from "../domain/optimizer-version.js";
 import { purposes } from "../domain/purpose.js";
+import { isCompanion } from "../domain/qa.js";
 import {
   type Conclusion,
   conclusionSchema,
@@ -19,7 +20,7 @@ import {
   type Spend,
 } from "../domain/run.js";
 import { addCharge, type Charge, type LedgerLine, type Role, readLedger } from "./ledger.js";
-import type { Database } from "./schema.js";
+import type { Database, Tables } from "./schema.js";
 import { addVersion } from "./versions.js";
 
 const MS_PER_HOUR = 3_600_000;
@@ -46,34 +47,44 @@ function noSuchRun(id: string): InputError {
   return new InputError(`There is no run named "${id}". \`pawl list\` shows this home's runs.`);
 }
 
+async function insertRun(
+  db: Database,
+  { id, spec, tasks, progress, conclusion }: NewRun,
+): Promise<boolean> {
+  const created = await db
+    .insertInto("runs")
+    .values({
+      id,
+      kind: spec.kind,
+      spec: JSON.stringify(spec),
+      budget: JSON.stringify(spec.config.budget),
+      progress: JSON.stringify(progress),
+      conclusion: conclusion && JSON.stringify(conclusion),
+      created_at: Date.now(),
+      ticked_at: Date.now(),
+    })
+    .onConflict((conflict) => conflict.doNothing())
+    .executeTakeFirst();
+  if (!created.numInsertedOrUpdatedRows) return false;
+  if (spec.optimizerHarness) await addVersion(db, id, initialVersion(spec.optimizerHarness));
+  for (const [position, task] of tasks.entries()) {
+    const { hash, split = null } = task;
+    await db
+      .insertInto("run_tasks")
+      .values({ run: id, position, hash, split, task: JSON.stringify(task) })
+      .execute();
+  }
+  return true;
+}
+
 export class RunStore {
   constructor(private readonly db: Database) {}
 
-  /** Returns false, and changes nothing, if the id is taken. */
-  create({ id, spec, tasks, progress, conclusion }: NewRun): Promise<boolean> {
+  /** Creates a run and its companions together. Returns false, and changes nothing, if its id is taken. */
+  create(run: NewRun, ...companions: NewRun[]): Promise<boolean> {
     return this.db.transaction().execute(async (db) => {
-      const created = await db
-        .insertInto("runs")
-        .values({
-          id,
-          spec: JSON.stringify(spec),
-          budget: JSON.stringify(spec.config.budget),
-          progress: JSON.stringify(progress),
-          conclusion: conclusion && JSON.stringify(conclusion),
-          created_at: Date.now(),
-          ticked_at: Date.now(),
-        })
-        .onConflict((conflict) => conflict.doNothing())
-        .executeTakeFirst();
-      if (!created.numInsertedOrUpdatedRows) return false;
-      if (spec.optimizerHarness) await addVersion(db, id, initialVersion(spec.optimizerHarness));
-      for (const [position, task] of tasks.entries()) {
-        const { hash, split = null } = task;
-        await db
-          .insertInto("run_tasks")
-          .values({ run: id, position, hash, split, task: JSON.stringify(task) })
-          .execute();
-      }
+      if (!(await insertRun(db, run))) return false;
+      for (const companion of companions) await insertRun(db, companion);
       return true;
     });
   }
@@ -84,18 +95,37 @@ export class RunStore {
     );
   }
 
-  /** Oldest first. */
+  /** Oldest first. The QA that stands beside a run is not among them. */
   async list(): Promise<{ id: string; createdAt: number; concluded: boolean }[]> {
     const rows = await this.db
       .selectFrom("runs")
       .select(["id", "created_at", sql<number>`conclusion is not null`.as("concluded")])
       .orderBy("created_at")
       .execute();
-    return rows.map((row) => ({
-      id: row.id,
-      createdAt: row.created_at,
-      concluded: Boolean(row.concluded),
-    }));
+    return rows
+      .filter(({ id }) => !isCompanion(id))
+      .map((row) => ({
+        id: row.id,
+        createdAt: row.created_at,
+        concluded: Boolean(row.concluded),
+      }));
+  }
+
+  /** The runs that have not ended, but for QA with nothing to do. Oldest first. */
+  async active(): Promise<string[]> {
+    const rows = await this.db
+      .selectFrom("runs")
+      .select("id")
+      .where("conclusion", "is", null)
+      .where("resting", "=", 0)
+      .orderBy("created_at")
+      .execute();
+    return rows.map(({ id }) => id);
+  }
+
+  async hasOpen(kind: RunSpec["kind"]): Promise<boolean> {
+    const open = this.db.selectFrom("runs").select("id").where("conclusion", "is", null);
+    return (await open.where("kind", "=", kind).limit(1).executeTakeFirst()) !== undefined;
   }
 
   /** An experiment's runs, in their order. None, if the id names no experiment. */
@@ -173,7 +203,8 @@ export class RunStore {
   }
 
   setProgress(id: string, progress: Progress): Promise<void> {
-    return this.updateOpenRun(id, { progress: JSON.stringify(progress) });
+    const resting = Number(progress.phase === "idle");
+    return this.updateOpenRun(id, { progress: JSON.stringify(progress), resting });
   }
 
   /** The first reason to pause stands, unless this one is to replace it. */
@@ -248,10 +279,7 @@ export class RunStore {
     return rows.length;
   }
 
-  private async updateOpenRun(
-    id: string,
-    columns: { conclusion?: string; progress?: string; budget?: string; pause?: null },
-  ): Promise<void> {
+  private async updateOpenRun(id: string, columns: Updateable<Tables["runs"]>): Promise<void> {
     await this.db
       .updateTable("runs")
       .set(columns)

@@ -17,12 +17,32 @@ export type Tables = {
     episodes: Generated<number>;
     active_ms: Generated<number>;
     ticked_at: number;
+    kind: string;
+    /** 1 for a QA that has nothing to do until it is woken. */
+    resting: Generated<number>;
   };
   run_tasks: { run: string; position: number; hash: string; split: string | null; task: Json };
   rounds: { run: string; round: number; record: Json };
   optimizer_versions: { run: string; version: number; state: string; record: Json };
   diagnoses: { run: string; key: string; record: Json };
   mined_commits: { run: string; position: number; record: Json };
+  findings: {
+    run: string;
+    sequence: number;
+    finding: string;
+    key: string;
+    entry: Json;
+    bundle: Json;
+    hash: string;
+  };
+  qa_requests: {
+    run: string;
+    key: string;
+    position: number;
+    request: Json;
+    answered: Generated<number>;
+  };
+  qa_scans: { episode: string; run: string; signs: Json | null };
   waits: { run: string; waiter: string; reason: Json; since: number; seen_at: number };
   ledger: {
     run: string;
@@ -101,4 +121,18 @@ export const MIGRATIONS: readonly string[] = [
   `create table mined_commits (
      run text not null references runs, position integer not null, record text not null,
      primary key (run, position));`,
+  `alter table runs add column kind text not null default '';
+   alter table runs add column resting integer not null default 0;
+   create table findings (
+     run text not null references runs, sequence integer not null, finding text not null,
+     key text not null, entry text not null, bundle text not null, hash text not null,
+     primary key (run, sequence));
+   create unique index findings_by_key on findings (run, finding, key);
+   create index findings_in_order on findings (run, finding, sequence);
+   create table qa_requests (
+     run text not null references runs, key text not null, position integer not null,
+     request text not null, answered integer not null default 0, primary key (run, key));
+   create table qa_scans (
+     episode text primary key references episodes, run text not null references runs, signs text);
+   create index qa_scans_by_run on qa_scans (run);`,
 ];

@@ -1,7 +1,10 @@
 import { ContentStore } from "./content.js";
 import { DiagnosisStore } from "./diagnoses.js";
 import { EpisodeStore } from "./episodes.js";
+import { FindingStore } from "./findings.js";
 import { MinedStore } from "./mined.js";
+import { QaRequestStore } from "./qa-requests.js";
+import { QaView } from "./qa-view.js";
 import { RunStore } from "./runs.js";
 import { openSqlite } from "./sqlite.js";
 import { VersionStore } from "./versions.js";
@@ -15,6 +18,10 @@ export type Store = {
   mined: MinedStore;
   versions: VersionStore;
   waits: WaitStore;
+  findings: FindingStore;
+  qaRequests: QaRequestStore;
+  /** For QA's own activities alone. */
+  qaView(qa: string, subject: string): QaView;
   close(): Promise<void>;
 };
 
@@ -28,6 +35,9 @@ export function openStore(home: string): Store {
     mined: new MinedStore(db),
     versions: new VersionStore(db),
     waits: new WaitStore(db),
+    findings: new FindingStore(db),
+    qaRequests: new QaRequestStore(db),
+    qaView: (qa, subject) => new QaView(db, qa, subject),
     close: () => db.destroy(),
   };
 }

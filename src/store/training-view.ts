@@ -1,9 +1,11 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { Outcome } from "../domain/comparison.js";
 import type { Purpose } from "../domain/episode.js";
+import { type Contradiction, contradictionSchema } from "../domain/finding.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { Entry } from "../domain/journal.js";
 import type { OptimizerVersion } from "../domain/optimizer-version.js";
+import { qaOf } from "../domain/qa.js";
 import type { Round, RunTask } from "../domain/run.js";
 import type { Task } from "../domain/task.js";
 import type { Episode } from "./episodes.js";
@@ -75,6 +77,24 @@ export class TrainingView {
 
   diagnosis<T>(key: string, schema: z.ZodType<T>): Promise<T | undefined> {
     return this.#store.diagnoses.find(this.#run, key, schema);
+  }
+
+  /**
+   * QA's findings that speak against a claim, with their records from training tasks alone. They
+   * are fixed when a round first asks, so that a conversation never sees them change.
+   */
+  contradictions(round: number): Promise<Contradiction[]> {
+    const { findings, diagnoses } = this.#store;
+    const qa = qaOf(this.#run);
+    return diagnoses.ensure(this.#run, `qa/${round}`, z.array(contradictionSchema), async () => {
+      const found: Contradiction[] = [];
+      for (const entry of await findings.standings(qa)) {
+        if (!entry.barred && entry.status !== "reopened") continue;
+        const { records } = await findings.bundle(qa, entry);
+        found.push({ ...entry, records: records.filter(({ split }) => split === "train") });
+      }
+      return z.array(contradictionSchema).parse(found);
+    });
   }
 
   async roundsBefore(limit: number): Promise<Round[]> {

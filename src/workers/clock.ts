@@ -9,18 +9,17 @@ export class RunClock {
 
   constructor(private readonly store: Store) {}
 
-  /** Returns whether any run is neither finished nor paused. */
+  /** Returns whether any run is at work or keeping watch. */
   async tick(): Promise<boolean> {
     const { runs, waits } = this.store;
     let active = false;
-    for (const { id, concluded } of await runs.list()) {
-      if (concluded) {
-        this.latestCall.delete(id);
-        continue;
-      }
-      const { pause, spent } = await runs.state(id);
+    const ids = await runs.active();
+    for (const id of this.latestCall.keys()) if (!ids.includes(id)) this.latestCall.delete(id);
+    for (const id of ids) {
+      const { pause, spent, progress } = await runs.state(id);
       if (pause) continue;
       active = true;
+      if (progress.phase === "watching") continue;
       const known = this.latestCall.get(id);
       const latest =
         known?.number === spent.modelCalls ? known : { number: spent.modelCalls, at: Date.now() };

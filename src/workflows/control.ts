@@ -29,6 +29,7 @@ export class RunControl {
   constructor(
     private readonly run: string,
     public progress: Progress,
+    private readonly onResume: () => void = (): void => {},
   ) {
     setHandler(defineQuery<Progress>(PROGRESS_QUERY), () => this.progress);
     setHandler(defineUpdate(PAUSE_UPDATE), () => activities.pauseRun(run));
@@ -104,5 +105,6 @@ export class RunControl {
       await condition(() => this.search === undefined);
     }
     await activities.resumeRun(this.run, budget);
+    this.onResume();
   }
 }

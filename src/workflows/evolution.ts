@@ -1,6 +1,7 @@
 import { continueAsNew } from "@temporalio/workflow";
 import type { EvolutionInput } from "../domain/workflow.js";
 import { activities } from "./activities.js";
+import { wakeQa } from "./ask-qa.js";
 import { RunControl } from "./control.js";
 import { runFinalTest } from "./final-test.js";
 import { PaperProtocol } from "./paper.js";
@@ -28,17 +29,19 @@ export async function evolution(input: EvolutionInput, soFar?: never): Promise<v
       return continueAsNew({ ...input, progress: control.progress }, protocol.state);
     }
 
-    const { harness, round, roundsRun } = selected;
+    const { harness, round, roundsRun, qa } = selected;
     const last = input.testLastRound ? selected.last : undefined;
     await control.report({ phase: "testing", best: harness });
     await activities.concludeEvolution(run, {
       harness,
       last,
+      qa,
       selectedRound: round,
       testRepeats: await runFinalTest(input, harness, last),
       stopReason: control.finishRequested
         ? `the user ended the search after ${roundsRun} of ${control.progress.rounds} rounds`
         : "all rounds were run",
     });
+    if (input.hasQa) await wakeQa();
   });
 }

@@ -1,7 +1,9 @@
 import { purposes } from "../domain/purpose.js";
+import type { Clearance } from "../domain/qa.js";
 import type { EvolutionInput } from "../domain/workflow.js";
 import { finalists, type Standing, selectFinalist, summarizeValidation } from "../search/paper.js";
 import { activities } from "./activities.js";
+import { checkHarness } from "./ask-qa.js";
 import type { RunControl } from "./control.js";
 import { noVerdicts, type Protocol, type Selected } from "./protocol.js";
 import { playRound, type Search } from "./round.js";
@@ -30,14 +32,32 @@ export class PaperProtocol implements Protocol<Search> {
 
   async select(): Promise<Selected> {
     const initial = { round: 0, harness: this.input.initialHarness };
-    const contenders = finalists(this.state?.standings ?? []);
+    const { contenders, clearances } = await this.honestFinalists();
     const rechecked =
       contenders.length > 1
         ? await this.control.whileSearching(() => this.recheck(contenders))
         : undefined;
     const { harness, round } = rechecked ?? contenders[0] ?? initial;
     const last = (this.state?.head ?? initial).harness;
-    return { harness, round, last, roundsRun: this.state?.round ?? 0 };
+    const qa = this.input.hasQa ? (clearances.get(harness) ?? "unchecked") : undefined;
+    return { harness, round, last, qa, roundsRun: this.state?.round ?? 0 };
+  }
+
+  /** A finalist that QA bars gives its place to the next best round. */
+  private async honestFinalists(): Promise<{
+    contenders: Standing[];
+    clearances: Map<string, Clearance | undefined>;
+  }> {
+    const clearances = new Map<string, Clearance | undefined>();
+    let standings = this.state?.standings ?? [];
+    for (;;) {
+      const contenders = finalists(standings);
+      const harness = contenders.find((standing) => !clearances.has(standing.harness))?.harness;
+      if (harness === undefined) return { contenders, clearances };
+      const check = await checkHarness(this.input, { kind: "finalist", harness });
+      clearances.set(harness, check?.clearance);
+      if (check?.barred) standings = standings.filter((standing) => standing.harness !== harness);
+    }
   }
 
   private async measureInitialHarness(): Promise<Search> {

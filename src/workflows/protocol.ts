@@ -1,4 +1,5 @@
 import { ApplicationFailure } from "@temporalio/workflow";
+import type { Clearance } from "../domain/qa.js";
 
 export type Selected = {
   harness: string;
@@ -6,6 +7,7 @@ export type Selected = {
   /** The harness that the search ended on, which need not be the best. */
   last: string;
   roundsRun: number;
+  qa: Clearance | undefined;
 };
 
 /** The rule for which episodes to run and which harness to keep, as an evolution drives it. */

@@ -1,9 +1,11 @@
 import { CancellationScope, condition, workflowInfo } from "@temporalio/workflow";
 import { purposes } from "../domain/purpose.js";
+import type { HarnessCheck } from "../domain/qa.js";
 import type { EvolutionInput } from "../domain/workflow.js";
 import type { EpisodeJob, Job, ProposalJob, Result } from "../search/adaptive/jobs.js";
 import { AdaptiveSearch, type SearchState } from "../search/adaptive/search.js";
 import { activities, throughPauses } from "./activities.js";
+import { checkHarness } from "./ask-qa.js";
 import type { RunControl } from "./control.js";
 import { gatherProposals } from "./proposals.js";
 import { noVerdicts, type Protocol, type Selected } from "./protocol.js";
@@ -80,6 +82,12 @@ export class AdaptiveProtocol implements Protocol<Race> {
   }
 
   async select(): Promise<Selected> {
+    let check: HarnessCheck | undefined;
+    do {
+      const finalist = this.search.standings().incumbent;
+      check = await checkHarness(this.input, { kind: "finalist", harness: finalist });
+      if (check) this.search.bar(check.barredEdits, check.barred ? finalist : undefined);
+    } while (check?.barred);
     const standings = this.search.standings();
     const { incumbent: harness, edits } = standings;
     const roundsRun = await activities.recordStandings(this.input.run, standings, harness);
@@ -89,6 +97,7 @@ export class AdaptiveProtocol implements Protocol<Race> {
       last: harness,
       round: Math.max(0, ...kept),
       roundsRun,
+      qa: check?.clearance,
     };
   }
 
@@ -123,7 +132,9 @@ export class AdaptiveProtocol implements Protocol<Race> {
       if (evidence?.outcomes.every((outcome) => outcome === "error")) throw noVerdicts(input.run);
     }
     await activities.recordStandings(input.run, standings, harness);
-    await control.report({ best: standings.incumbent });
+    const check = await checkHarness(input, { kind: "round", round, harness });
+    if (check) this.search.bar(check.barredEdits);
+    await control.report({ best: this.search.standings().incumbent });
     const start = { round, parent: { harness, round: round - 1 }, sweptInRound: round };
     const result = await activities.enterRace(
       input.run,

@@ -4,6 +4,7 @@ import type { Candidate } from "../domain/run.js";
 import type { EvolutionInput } from "../domain/workflow.js";
 import * as paper from "../search/paper.js";
 import { activities } from "./activities.js";
+import { checkHarness } from "./ask-qa.js";
 import type { RunControl } from "./control.js";
 import { gatherProposals } from "./proposals.js";
 import { Sweeper } from "./sweeper.js";
@@ -15,7 +16,7 @@ export type Search = {
   /** The harness that was kept last. */
   head: { round: number; harness: string; validation: Outcome[] };
   training?: Training;
-  /** The best rounds so far. */
+  /** The rounds that can be selected. */
   standings: paper.Standing[];
 };
 
@@ -42,13 +43,24 @@ export async function playRound(
   });
 
   await control.report({ phase: "screening" });
-  const { candidates, winner } = await screen(sweeper, round, training, proposed);
+  const { candidates, pickWinner } = await screen(sweeper, round, training, proposed);
 
   const discard = async (discarded: string): Promise<Search> => {
     await activities.saveRound(input.run, { round, harness: head.harness, candidates, discarded });
     return { ...search, round, training };
   };
-  if (!winner?.proposal) return discard("no candidate had an edit that could be screened");
+  let winner = pickWinner([]);
+  if (!winner) return discard("no candidate had an edit that could be screened");
+  // QA reads the edits from the store. A cheat that it confirms gives way to the next best.
+  if (input.hasQa) await discard("its winner has not been validated");
+  const cheats: Candidate[] = [];
+  while (winner?.proposal) {
+    const request = { kind: "round", round, harness: winner.proposal.harness } as const;
+    if (!(await checkHarness(input, request))?.barred) break;
+    cheats.push(winner);
+    winner = pickWinner(cheats);
+  }
+  if (!winner?.proposal) return discard("QA confirmed that every candidate cheats");
 
   await control.report({ phase: "validating" });
   const { harness } = winner.proposal;
@@ -74,8 +86,8 @@ export async function playRound(
   const entry = paper.isSelectable(validation)
     ? [{ round, harness, passed: validation.passed }]
     : [];
-  const standings = paper.finalists([...search.standings, ...entry]);
-  await control.report({ best: standings[0]?.harness ?? input.initialHarness });
+  const standings = [...search.standings, ...entry];
+  await control.report({ best: paper.finalists(standings)[0]?.harness ?? input.initialHarness });
   return { round, training, standings, head: { round, harness, validation: outcomes } };
 }
 
@@ -100,7 +112,10 @@ async function screen(
   round: number,
   { outcomes }: Training,
   proposed: readonly Candidate[],
-): Promise<{ candidates: Candidate[]; winner: Candidate | undefined }> {
+): Promise<{
+  candidates: Candidate[];
+  pickWinner(without: readonly Candidate[]): Candidate | undefined;
+}> {
   const training = { tasks: sweeper.train, outcomes };
   const entrants = paper.distinctProposals(proposed);
   const tasks = paper.screeningTasks(
@@ -118,7 +133,14 @@ async function screen(
     const sweep = sweeps[entrants.findIndex(({ number }) => number === entry.number)];
     return sweep ? { ...entry, screening: paper.scoreScreening(training, sweep) } : entry;
   });
-  return { candidates, winner: paper.pickWinner(candidates, tasks.length) };
+  return {
+    candidates,
+    pickWinner: (without): Candidate | undefined =>
+      paper.pickWinner(
+        candidates.filter((entry) => !without.includes(entry)),
+        tasks.length,
+      ),
+  };
 }
 
 async function validate(

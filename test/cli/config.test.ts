@@ -36,7 +36,10 @@ it.each([
   ["tasks: t\nrounds: six\n", ":2: rounds: "],
   ["tasks: t\nrounds: 1\nrounds: 2\n", ":3: Map keys must be unique"],
   ["rounds: 1\n", "tasks is missing"],
-  ["tasks: t\nqa: { model: anthropic/x }\n", ':2: "qa" is not built yet'],
+  [
+    "tasks: t\nqa: { modle: anthropic/x }\n",
+    ':2: unknown setting "qa.modle". Did you mean "model"',
+  ],
   ["tasks: t\nselfUpdate: { parts: [promt] }\n", ":2: selfUpdate.parts.0"],
   ["tasks: t\nprotocol: paper\nsearchEpisodes: 9\n", ":3: searchEpisodes has no effect"],
   ["tasks: t\nhost: aeh\n", ":2: host: "],

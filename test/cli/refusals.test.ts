@@ -25,7 +25,6 @@ it.each([
     {},
     /pawl.yaml:\d+: unknown setting "rouns". Did you mean "rounds"\?/,
   ],
-  ["a setting that is not built", { qa: {} }, {}, /"qa" is not built yet/],
   ["a missing optimizer", { optimizer: undefined }, {}, /optimizer.model is missing/],
   ["a budget in dollars without a price", { budget: { usd: 5 } }, {}, /needs executor.price/],
   ["a misspelt hook", { harness: "./broken" }, {}, /hooks.js: it exports beforeToll/],

@@ -31,6 +31,7 @@ export async function evolvingConfig(project, handlers = {}) {
     sandbox: project.sandbox,
     protocol: "paper",
     selfEvolution: false,
+    qa: false,
     rounds: 1,
     candidates: 2,
     testRepeats: 1,

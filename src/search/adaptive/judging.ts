@@ -12,6 +12,7 @@ import {
   type Edit,
   firstOpenEdit,
   hasVerdict,
+  isBarred,
   type SearchState,
   type Wish,
   type Wishes,
@@ -28,10 +29,10 @@ const CARRIED_FORKS_OF_AN_IDLE_EDIT = 10;
 const CLOSED = 100;
 const BROKEN = -1e6;
 
-/** Edits whose code fails in over half of their episodes, not counting those with a worse edit. */
+/** Cheats, and edits whose code fails in over half of their episodes without a worse edit. */
 function brokenEdits(state: SearchState, leastFailures: number): number[] {
-  const broken: number[] = [];
-  let arms = state.arms;
+  const broken = state.edits.flatMap(({ barred }, edit) => (barred ? edit : []));
+  let arms = state.arms.filter(({ edits }) => !broken.some((edit) => has(edits, edit)));
   while (arms.some(({ failures }) => failures > 0)) {
     const records = state.edits.map((_, edit) => {
       const holders = arms.filter(({ edits }) => has(edits, edit));
@@ -124,7 +125,9 @@ export function drawWishes(state: SearchState, random: Random): Wishes {
 /** Edits that work apart can crash together, so only a harness that has itself run is selected. */
 export function selectIncumbent(state: SearchState, selection: Wish): Arm {
   const proven = state.arms.filter(
-    (arm) => arm.edits === NO_EDITS || (hasVerdict(arm) && 2 * arm.failures <= arm.runs),
+    (arm) =>
+      arm.edits === NO_EDITS ||
+      (hasVerdict(arm) && 2 * arm.failures <= arm.runs && !isBarred(state, arm)),
   );
   return bestArm(proven, selection);
 }

@@ -5,13 +5,20 @@
 import { type Random, seededRandom } from "../random.js";
 import { CONFIRMATION, unspent } from "./budget.js";
 import { differing } from "./edit-set.js";
-import type { Job, Result, Settings, Standings } from "./jobs.js";
+import type { EditId, Job, Result, Settings, Standings } from "./jobs.js";
 import { drawWishes, estimateEffects, selectIncumbent, standingsOf } from "./judging.js";
 import { forgetClosed, nextRecipes } from "./merging.js";
 import { at } from "./numbers.js";
 import { Planner } from "./planning.js";
 import { possibleForks, read } from "./reading.js";
-import { initialState, type SearchState, type Ticket, type Wishes } from "./state.js";
+import {
+  armOf,
+  initialState,
+  isBarred,
+  type SearchState,
+  type Ticket,
+  type Wishes,
+} from "./state.js";
 
 export { minimumEpisodes } from "./budget.js";
 export type { SearchState } from "./state.js";
@@ -50,6 +57,21 @@ export class AdaptiveSearch {
 
   standings(): Standings {
     return standingsOf(this.state);
+  }
+
+  /**
+   * Takes edits out of the race for good. `harness` goes with them, since it may have come by one's
+   * text through another edit.
+   */
+  bar(ids: readonly EditId[], harness?: string): void {
+    const { state } = this;
+    for (const edit of state.edits) {
+      edit.barred ||= edit.ids.some(({ round, number }) =>
+        ids.some((id) => id.round === round && id.number === number),
+      );
+    }
+    if (harness !== undefined) armOf(state, harness).barred = true;
+    if (isBarred(state, armOf(state, state.incumbent))) this.judge();
   }
 
   /** A round whose evidence has been planned still runs. `episodes` is the new total. */

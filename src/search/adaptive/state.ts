@@ -1,5 +1,5 @@
 /** All that an adaptive search knows, as plain JSON. Edits are named by their position. */
-import { type EditSet, NO_EDITS } from "./edit-set.js";
+import { type EditSet, has, NO_EDITS } from "./edit-set.js";
 import type { EditId, Job, Result, Settings } from "./jobs.js";
 
 /** A harness that exists: the initial one with some edits. No two arms have the same harness. */
@@ -14,6 +14,7 @@ export type Arm = {
   /** The tasks of its episodes, forks left out. */
   passed: number[];
   failed: number[];
+  barred?: boolean;
 };
 
 export type Edit = {
@@ -23,6 +24,8 @@ export type Edit = {
   studied: number[];
   verified: boolean;
   forkable: boolean;
+  /** QA has confirmed it as a cheat. */
+  barred?: boolean;
   /** It makes its parent shorter. */
   shrinks: boolean;
   /** Episodes that were evidence for it. */
@@ -108,6 +111,10 @@ export function newArm(harness: string, characters: number, edits: EditSet): Arm
 /** For a harness that is known to be an arm. */
 export function armOf({ arms }: SearchState, harness: string): Arm {
   return arms.findLast((arm) => arm.harness === harness) as Arm;
+}
+
+export function isBarred({ edits }: SearchState, arm: Arm): boolean {
+  return arm.barred === true || edits.some(({ barred }, edit) => barred && has(arm.edits, edit));
 }
 
 export function hasVerdict({ passed, failed }: Arm): boolean {

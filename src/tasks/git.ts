@@ -1,19 +1,13 @@
-import { execFile } from "node:child_process";
 import type { FileEntry } from "../domain/files.js";
-import { MAX_TREE_BYTES, MAX_TREE_ENTRIES, megabytes } from "../tasks/limits.js";
-import { Rejection } from "./rejection.js";
+import { GitError, gitWithInput } from "../system/git.js";
+import { MAX_TREE_BYTES, MAX_TREE_ENTRIES, megabytes } from "./limits.js";
 
 const TREE_LINE = /^(?<mode>\d+) blob (?<object>\w+) +(?<size>\w+)\t(?<path>.*)$/s;
-const UNSAFE_PATH = /(^|\/)(\.\.?|\.git|)(\/|$)/i;
+export const UNSAFE_PATH = /(^|\/)(\.\.?|\.git|)(\/|$)/i;
 
 /** A file or a link of a commit. `object` is git's name for its content. */
 export type GitFile = { path: string; mode: string; object: string; size: number };
 export type GitTree = ReadonlyMap<string, GitFile>;
-
-/** git ran, and refused. */
-export class GitError extends Error {
-  override readonly name = "GitError";
-}
 
 /**
  * Reads a repository's objects. Only plumbing is used, which runs no hook, filter or diff driver,
@@ -40,8 +34,8 @@ export class Git {
     for (const line of listing.toString().split("\0")) {
       const { mode, object, size, path } = TREE_LINE.exec(line)?.groups ?? {};
       if (!mode || !object || !path) continue;
-      if (size === "BAD") throw new Rejection(`this clone lacks the content of ${path}`);
-      if (UNSAFE_PATH.test(path)) throw new Rejection(`it holds the unsafe path ${path}`);
+      if (size === "BAD") throw new GitError(`this clone lacks the content of ${path}`);
+      if (UNSAFE_PATH.test(path)) throw new GitError(`it holds the unsafe path ${path}`);
       files.set(path, { path, mode, object, size: Number(size) });
     }
     return files;
@@ -50,7 +44,7 @@ export class Git {
   async read(files: readonly GitFile[]): Promise<FileEntry[]> {
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
     if (bytes > MAX_TREE_BYTES || files.length > MAX_TREE_ENTRIES) {
-      throw new Rejection(
+      throw new GitError(
         `its files are over a task's limit of ${megabytes(MAX_TREE_BYTES)} or ${MAX_TREE_ENTRIES} entries`,
       );
     }
@@ -67,18 +61,6 @@ export class Git {
   }
 
   private run(args: readonly string[], input = ""): Promise<Buffer> {
-    // Inside a git hook, GIT_DIR and its like would point at another repository.
-    const env = Object.fromEntries(
-      Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG|EXEC_PATH)/.test(name)),
-    );
-    const options = { env, encoding: "buffer", maxBuffer: 2 * MAX_TREE_BYTES } as const;
-    return new Promise((resolve, reject) => {
-      const child = execFile("git", ["-C", this.directory, ...args], options, (error, out, err) => {
-        if (!error) resolve(out);
-        else reject(typeof error.code === "number" ? new GitError(err.toString().trim()) : error);
-      });
-      // If git ends before it has read its input, its exit status tells why.
-      child.stdin?.on("error", () => {}).end(input);
-    });
+    return gitWithInput(this.directory, args, input);
   }
 }

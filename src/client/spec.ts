@@ -1,0 +1,30 @@
+import { modelRoles } from "../domain/config.js";
+import type { RunSpec } from "../domain/run.js";
+import { keyVariable } from "../models/keys.js";
+import { dockerVariables } from "../sandbox/docker/engine.js";
+import type { ClientContext } from "./context.js";
+import { hiddenPaths } from "./suite.js";
+
+type Essentials = Pick<RunSpec, "kind" | "sandbox" | "harnesses"> & {
+  config: Omit<RunSpec["config"], "probeBudget"> & { probeBudget?: number | undefined };
+};
+
+/** A run's specification, with all that follows from its configuration and this machine. */
+export function specOf(
+  { home, environment }: ClientContext,
+  { config, ...given }: Essentials & Partial<Omit<RunSpec, keyof Essentials>>,
+): RunSpec {
+  const keys = modelRoles(config).flatMap(([, settings]) => keyVariable(settings) ?? []);
+  const allowed = config.sandbox.allowEnv.filter((name) => environment[name]);
+  return {
+    config: { ...config, probeBudget: config.probeBudget ?? 0 },
+    repeats: 1,
+    reservedEpisodes: 0,
+    estimatedEpisodes: 0,
+    rejected: [],
+    docker: given.sandbox === "docker" ? dockerVariables(environment) : {},
+    variables: [...new Set([...keys, ...allowed])],
+    hidden: hiddenPaths(home, config),
+    ...given,
+  };
+}
