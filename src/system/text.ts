@@ -6,7 +6,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 /** UTF-8 text without its byte-order mark, and with Unix line ends. */
 export function decodeText(bytes: Uint8Array, name: string): string {
   try {
-    return utf8.decode(bytes).replaceAll("\r\n", "\n");
+    return utf8.decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
     throw new InputError(`${name}: this is not UTF-8 text. Save it as UTF-8.`);
   }
