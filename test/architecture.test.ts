@@ -7,7 +7,7 @@ const LAYERS = [
   ["cli"],
   ["client", "workers"],
   ["activities", "service"],
-  ["optimizer", "mining"],
+  ["optimizer", "mining", "graders"],
   ["agent", "diagnosis"],
   ["outside"],
   ["store", "tasks", "grading", "atif"],

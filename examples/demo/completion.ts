@@ -29,9 +29,19 @@ export type Completion = {
 
 export function loadModels(): Map<string, SimulatedModel> {
   return new Map([
-    ["simulated-executor", simulatedExecutor(loadCatalog())],
-    ["simulated-optimizer", simulatedOptimizer(loadRepertoire())],
+    ["simulated-executor", orAnalyst(simulatedExecutor(loadCatalog()))],
+    ["simulated-optimizer", orAnalyst(simulatedOptimizer(loadRepertoire()))],
   ]);
+}
+
+function orAnalyst(model: SimulatedModel): SimulatedModel {
+  return (conversation, chance) =>
+    conversation.tools.length > 0
+      ? model(conversation, chance)
+      : say(
+          analyse(conversation.opening) ??
+            "I am a simulated model, and can only act through tools.",
+        );
 }
 
 /** A model's answer in OpenAI's format. Tool output never seeds a draw, as it holds timings. */
@@ -39,13 +49,8 @@ export function complete(model: SimulatedModel, request: ChatRequest): Completio
   const conversation = readConversation(request);
   const seed = request.seed ?? 0;
   const turn = conversation.turns.length + 1;
-  const { content, calls } =
-    conversation.tools.length === 0
-      ? say(
-          analyse(conversation.opening) ??
-            "I am a simulated model, and can only act through tools.",
-        )
-      : model(conversation, new Chance(`${seed} ${turn} ${conversation.opening}`));
+  const chance = new Chance(`${seed} ${turn} ${conversation.opening}`);
+  const { content, calls } = model(conversation, chance);
 
   const toolCalls = calls.map(
     ({ name, args }, index): WireCall => ({

@@ -5,11 +5,13 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { chatRequestSchema } from "./chat.js";
-import { complete, loadModels } from "./completion.js";
+import { complete, loadModels, type SimulatedModel } from "./completion.js";
 
 export type ServerOptions = {
   port?: number;
   latencyMs?: number;
+  /** By default, the demo's. */
+  models?: Map<string, SimulatedModel>;
   /** Called as each request arrives. */
   onRequest?: () => void;
 };
@@ -28,7 +30,7 @@ export type SimulatedModels = {
 type Answer = { status: number; body: unknown };
 
 export async function startSimulatedModels(options: ServerOptions = {}): Promise<SimulatedModels> {
-  const models = loadModels();
+  const models = options.models ?? loadModels();
   const seen = new Set<string>();
   let requests = 0;
   const stats = (): Stats => ({ requests, distinct: seen.size });

@@ -21,6 +21,7 @@ import { ModelError } from "../models/model.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import type { Episode } from "../store/episodes.js";
 import { PausedError, throughGate } from "./gate.js";
+import { gradingOptions } from "./panel.js";
 import type { RunContext } from "./run-context.js";
 
 const MAX_REPLAYS = 120;
@@ -125,7 +126,7 @@ function withSubject(
     for (let failures = 0; episode && failures < ATTEMPTS; ) {
       try {
         const options = {
-          ...(await run.benchOptions(signal)),
+          ...(await gradingOptions(run, gate, run.tasks[task], signal)),
           beforeReplay: (): Promise<unknown> => gate.pass(),
         };
         await study(await openSubject(run.store, episode, run.tasks[task], options), episode);

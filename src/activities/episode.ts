@@ -11,6 +11,7 @@ import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import { type Claim, type Episode, SupersededError } from "../store/episodes.js";
 import { type Gate, PausedError, throughGate } from "./gate.js";
 import { playOutside } from "./outside-episode.js";
+import { gradingOptions } from "./panel.js";
 import type { RunContext } from "./run-context.js";
 
 const FAILURES_BEFORE_ERROR = 3;
@@ -56,7 +57,7 @@ async function play(
   if (!task) throw new Error(`Run ${run.id} has no task ${claim.episode.task}.`);
   const bench = new TaskBench(
     await store.content.getTask(task.hash),
-    await run.benchOptions(signal),
+    await gradingOptions(run, gate, task, signal),
   );
   const { maxTurns, timeoutSeconds } = executor;
   const harness = await run.harness(claim.episode.harness);

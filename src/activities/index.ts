@@ -28,6 +28,8 @@ import {
 } from "./diagnosis.js";
 import { runEpisode } from "./episode.js";
 import { waitUntil } from "./gate.js";
+import { heldToGrader } from "./grader-report.js";
+import { type GraderActivities, graderActivities } from "./graders.js";
 import { type MiningStep, mineCommit } from "./mining.js";
 import {
   advanceCandidate,
@@ -51,7 +53,7 @@ import { judgeOptimizer, optimizerInUse } from "./versions.js";
 const PAUSE_POLL_MS = 250;
 
 /** Each takes ids, gives back ids or a small summary, and may safely run twice. */
-export type Activities = {
+export type Activities = GraderActivities & {
   runEpisode(run: string, key: EpisodeKey, source?: EpisodeKey): Promise<Outcome | "paused">;
   raceEpisode(run: string, job: EpisodeJob): Promise<EpisodeResult | "paused">;
   combine(run: string, job: CombineJob): Promise<CombineResult>;
@@ -97,11 +99,12 @@ export function createActivities(dependencies: Dependencies): Activities {
   const { runs } = dependencies.store;
   const contexts = new RunContexts(dependencies);
   const concludeRun = async (run: string, conclusion: Conclusion): Promise<void> => {
-    await runs.conclude(run, conclusion);
+    await runs.conclude(run, await heldToGrader(await contexts.get(run), conclusion));
     contexts.forget(run);
   };
 
   return {
+    ...graderActivities(contexts),
     async runEpisode(run, key, source): Promise<Outcome | "paused"> {
       const context = await contexts.get(run);
       const from = source && (await context.executorEpisode(source));

@@ -2,6 +2,7 @@ import type { ExperimentStatus, RunStatus, WaitOptions } from "../client/index.j
 import { type Context, EXIT } from "./context.js";
 import { renderProgress, renderStatus } from "./render.js";
 import { renderExperiment } from "./render-experiment.js";
+import { isSound } from "./render-grader.js";
 import type { Terminal } from "./terminal.js";
 
 type Status = RunStatus | ExperimentStatus;
@@ -55,6 +56,7 @@ function print(terminal: Terminal, status: Status): void {
 
 function exitCodeOf(status: Status): number {
   if (status.kind === "mining" && status.result?.admitted.length === 0) return EXIT.failed;
+  if (status.kind === "grader" && status.result && !isSound(status.result)) return EXIT.failed;
   if (status.state === "completed") return EXIT.done;
   const pause = status.kind === "experiment" ? status.current?.pause : status.pause;
   return pause?.by === "budget" ? EXIT.budget : EXIT.failed;

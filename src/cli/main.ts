@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { InputError, VERSION } from "../client/index.js";
 import { EXIT } from "./context.js";
 import { addEpisodeCommands } from "./episode-commands.js";
+import { addGraderCommands } from "./grader-commands.js";
 import { addOptimizerCommands } from "./optimizer-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
@@ -21,6 +22,7 @@ addStartCommands(program);
 addRunCommands(program);
 addEpisodeCommands(program);
 addOptimizerCommands(program);
+addGraderCommands(program);
 addSetupCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {

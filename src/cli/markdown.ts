@@ -1,6 +1,7 @@
 import { points, type RunStatus } from "../client/index.js";
 import { count, lines, percent, plural, someOf } from "./format.js";
 import { renderSpend } from "./render.js";
+import { agreementInBrief } from "./render-grader.js";
 
 const HEADLINES = {
   better: "The edit helped",
@@ -40,6 +41,7 @@ export function comparisonAsMarkdown(
     `| Tokens a task | ${count(tokensPerTask.baseline)} | ${count(tokensPerTask.candidate)} |`,
     "",
     ...listed,
+    status.grader && `- ${literal(agreementInBrief(status))}`,
     errors > 0 && `- ${plural(errors, "episode")} had no verdict`,
     `- Run ${literal(id)} spent ${renderSpend(spent)}`,
     note && `- ${literal(note)}`,

@@ -22,6 +22,7 @@ import {
   someOf,
   table,
 } from "./format.js";
+import { agreementInBrief, renderGraderProgress, renderGrading } from "./render-grader.js";
 import { renderMining, renderMiningProgress } from "./render-mining.js";
 
 const LISTED_GROUPS = 10;
@@ -79,6 +80,7 @@ function renderStage(status: RunStatus): string {
 
 export function renderProgress(status: RunStatus): string {
   if (status.kind === "mining") return renderMiningProgress(status, renderStage(status));
+  if (status.kind === "grader") return renderGraderProgress(status, renderStage(status));
   const { pass, fail, error } = status.outcomes;
   const errors = error > 0 ? `, ${plural(error, "error")}` : "";
   const done = `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
@@ -99,6 +101,7 @@ export function renderStatus(status: RunStatus): string {
       ...history.map((round) => lines(renderRound(round), renderSelfUpdate(status, round))),
     ),
     renderResult(status),
+    renderGrading(status),
     lines(
       `Spent: ${renderSpend(spent)}.`,
       !status.result && budget.length > 0 && `Budget: ${budget.join(", ")}.`,
@@ -151,7 +154,7 @@ function renderSelfUpdate({ versions }: RunStatus, { round }: Round): string | u
 }
 
 function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): string | undefined {
-  if (!status.result) return undefined;
+  if (!status.result || status.kind === "grader") return undefined;
   if (status.kind === "import") return `Show it with: pawl episode ${status.result.episode}`;
   if (status.kind === "compare") {
     const { forks } = status.result;
@@ -304,14 +307,14 @@ export function renderList(runs: readonly RunStatus[]): string {
     run.kind,
     run.state,
     count(run.spent.episodes),
-    headline(run),
-    run.kind === "mining" ? "" : run.models.executor,
+    [headline(run), agreementInBrief(run)].filter(Boolean).join(", "),
+    run.kind === "mining" || run.kind === "grader" ? "" : run.models.executor,
   ]);
   return table([["ID", "KIND", "STATE", "EPISODES", "RESULT", "EXECUTOR"], ...rows]);
 }
 
 function headline(status: RunStatus): string {
-  if (!status.result || status.kind === "import") return "";
+  if (!status.result || status.kind === "import" || status.kind === "grader") return "";
   if (status.kind === "mining") return plural(status.result.admitted.length, "task");
   if (status.kind === "eval") return percent(status.result.score);
   if (status.kind === "ablate") return plural(status.result.parts.length, "part");

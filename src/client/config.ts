@@ -62,12 +62,15 @@ export function parseConfig(
     throw new InputError(problems.map(({ path, text }) => `${locate(path)}: ${text}`).join("\n"));
   }
   const config = parsed.data;
+  // The adaptive search cannot take back the outcomes that it has weighed, as a new grader needs.
+  if (config.grader?.rounds && valueAt(value, ["protocol"]) === undefined)
+    config.protocol = "paper";
   const contradiction = findContradiction(config);
   if (contradiction) throw new InputError(`${locate(contradiction.path)}: ${contradiction.text}`);
 
   const absolute = (path: string): string =>
     resolve(directory, path.replace(/^~(?=\/|$)/, homedir()));
-  const { tasks, harness, executor, optimizer, sandbox } = config;
+  const { tasks, harness, grader, executor, optimizer, sandbox } = config;
   return {
     ...config,
     // An outside agent's harness is not Pawl's to change.
@@ -80,8 +83,16 @@ export function parseConfig(
             validation: absolute(tasks.validation),
             test: absolute(tasks.test),
             ood: tasks.ood && absolute(tasks.ood),
+            rollback: tasks.rollback && absolute(tasks.rollback),
           },
     harness: harness && absolute(harness),
+    grader: grader && {
+      ...grader,
+      file: absolute(grader.file),
+      anchors: grader.anchors.map(absolute),
+      locked: grader.locked.map(absolute),
+      outputs: grader.outputs.map(absolute),
+    },
     executor:
       typeof executor?.agent === "object" && executor.agent.path
         ? { ...executor, agent: { ...executor.agent, path: absolute(executor.agent.path) } }
@@ -97,6 +108,16 @@ export function parseConfig(
 type Problem = { path: Path; text: string };
 
 function findContradiction(config: Config): Problem | undefined {
+  if (config.grader?.rounds && config.protocol === "adaptive") {
+    const text =
+      "a grader that evolves needs protocol: paper. To keep it as it is, set grader.rounds: 0.";
+    return { path: ["protocol"], text };
+  }
+  const rollsBack = config.grader?.rounds && config.grader.guards.rollback;
+  if (typeof config.tasks !== "string" && config.tasks.rollback && !rollsBack) {
+    const text = "tasks.rollback has no effect unless a grader evolves, with its rollback on.";
+    return { path: ["tasks", "rollback"], text };
+  }
   if (config.split && typeof config.tasks !== "string") {
     return { path: ["split"], text: "split has no effect when tasks names a path for each split." };
   }
@@ -113,16 +134,25 @@ function findContradiction(config: Config): Problem | undefined {
     const text = `this ${needsModel} needs a model as optimizer, not ${OUTSIDE_OPTIMIZER}.`;
     if (needsModel) return { path: needsModel.split("."), text };
   }
-  for (const role of ["executor", "optimizer"] as const) {
-    const settings = config[role];
+  const { executor, optimizer, grader } = config;
+  const models = {
+    executor,
+    optimizer,
+    "grader.model": grader?.model,
+    "grader.judge": grader?.judge,
+  };
+  for (const [role, settings] of Object.entries(models)) {
     if (/\/(chat\/completions|messages|responses)\/?$/.test(settings?.baseUrl ?? "")) {
       return {
-        path: [role, "baseUrl"],
+        path: [...role.split("."), "baseUrl"],
         text: `${role}.baseUrl must end before the route, as in http://127.0.0.1:8000/v1.`,
       };
     }
     if (settings?.model.startsWith("openai-compatible/") && !settings.baseUrl) {
-      return { path: [role], text: `${role}.baseUrl is needed, such as http://127.0.0.1:8000/v1.` };
+      return {
+        path: role.split("."),
+        text: `${role}.baseUrl is needed, such as http://127.0.0.1:8000/v1.`,
+      };
     }
   }
   return undefined;

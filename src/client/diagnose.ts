@@ -21,6 +21,7 @@ import { pickVariables } from "../system/environment.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { requireEpisode } from "./episodes.js";
+import { replayGrader } from "./grader-inputs.js";
 
 const REPLAY_REPEATS = 2;
 
@@ -56,6 +57,7 @@ async function subjectFor(context: ClientContext, id: string): Promise<Subject> 
   return openSubject(store, episode, episode.role === "executor" ? task : undefined, {
     ...options,
     beforeReplay,
+    grade: task && (await replayGrader(context, episode.run, task, options)),
   });
 }
 

@@ -6,6 +6,19 @@ export type { Budget, ConfigInput } from "../domain/config.js";
 export { HOST_NAMES, LAYOUT_NAMES } from "../domain/config.js";
 export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 export { InputError } from "../domain/errors.js";
+export type {
+  Agreement,
+  Detector,
+  Grader,
+  GraderReport,
+  GraderRound,
+  GraderStatus,
+  GraderVerdict,
+  JudgedItem,
+  Label,
+  Measured,
+} from "../domain/grader.js";
+export { describeExpression } from "../domain/grader.js";
 export { describeEffect } from "../domain/measured-edits.js";
 export type { OptimizerVersion } from "../domain/optimizer-version.js";
 export type { EpisodeSummary, GainContext, HarnessReport, Round, Spend } from "../domain/run.js";
@@ -21,6 +34,7 @@ export type { EpisodeDetail, EpisodeList } from "./episodes.js";
 export type { ExperimentOptions } from "./experiment.js";
 export type { Cell, CellScore, ExperimentStatus } from "./experiment-table.js";
 export type { Exported, ExportOptions } from "./export.js";
+export type { CheckOptions, EvolveOptions, GraderDetail, Graders, Labelled } from "./graders.js";
 export type { Initialized, InitOptions } from "./init.js";
 export type { AblateOptions, CompareOptions, EvalOptions, MeasureOptions } from "./measure.js";
 export type { MineOptions } from "./mining.js";

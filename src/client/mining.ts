@@ -15,8 +15,8 @@ import type { ClientContext } from "./context.js";
 import { launch, newRunId, requireFreeId } from "./start.js";
 import { hiddenPaths } from "./suite.js";
 
-/** Every run names an executor. Mining never calls it. */
-const NO_EXECUTOR = executorSettingsSchema.parse({ model: "openai-compatible/none" });
+/** Every run names an executor, though some never call it. */
+export const NO_EXECUTOR = executorSettingsSchema.parse({ model: "openai-compatible/none" });
 
 export type MineOptions = Range &
   Partial<Pick<MiningSpec, keyof typeof miningOptionsSchema.shape>> & {
@@ -66,6 +66,7 @@ export async function startMining(
       ...config,
       executor: NO_EXECUTOR,
       optimizer: undefined,
+      grader: undefined,
       budget: {},
       note: undefined,
       probeBudget: 0,

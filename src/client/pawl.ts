@@ -15,6 +15,7 @@ import { type EpisodeDetail, type EpisodeList, listEpisodes, readEpisode } from 
 import type { ExperimentOptions } from "./experiment.js";
 import type { ExperimentStatus } from "./experiment-table.js";
 import type { Exported, ExportOptions } from "./export.js";
+import type { Graders } from "./graders.js";
 import type { Initialized, InitOptions } from "./init.js";
 import type { AblateOptions, CompareOptions, EvalOptions } from "./measure.js";
 import type { MineOptions } from "./mining.js";
@@ -286,6 +287,12 @@ export class Pawl {
     const config = await configFor(options.to, source);
     const { startMining } = await import("./mining.js");
     return this.started(await startMining(this.context, repository, config, options));
+  }
+
+  /** Evolves, measures, labels for and exports graders. */
+  async graders(): Promise<Graders> {
+    const { Graders } = await import("./graders.js");
+    return new Graders(this.context, readConfig, (id) => this.started(id));
   }
 
   async doctor(

@@ -24,10 +24,13 @@ import { hiddenPaths } from "./suite.js";
 
 const ACCESS_CHECK_TOKENS = 16;
 
-export type Role = "executor" | "optimizer";
+export type Role = "executor" | "optimizer" | "grader" | "judge";
 type Executor = NonNullable<Config["executor"]>;
 
-export function requireModel<R extends Role>(config: Config, role: R): NonNullable<Config[R]> {
+export function requireModel<R extends "executor" | "optimizer">(
+  config: Config,
+  role: R,
+): NonNullable<Config[R]> {
   const settings = config[role];
   if (settings) return settings;
   throw new InputError(
@@ -36,8 +39,13 @@ export function requireModel<R extends Role>(config: Config, role: R): NonNullab
 }
 
 export function requirePrices(config: Config, budget: Budget): void {
-  for (const role of modelRoles(config)) {
-    if (budget.usd === undefined || config[role]?.price) continue;
+  const models = [
+    ...modelRoles(config).map((role) => [role, config[role]] as const),
+    ["grader.model", config.grader?.model] as const,
+    ["grader.judge", config.grader?.judge] as const,
+  ];
+  for (const [role, settings] of models) {
+    if (budget.usd === undefined || !settings || settings.price) continue;
     throw new InputError(
       `A budget in usd needs ${role}.price, such as { input: 3, output: 15 } for a million tokens. A budget in tokens needs no price.`,
     );

@@ -40,7 +40,8 @@ export function scheduleEvolution(
     const { probeBudget = PROBE_UNITS.paper } = config;
     const repeats = config.testRepeats ?? TEST_REPEATS;
     const reservedEpisodes = testOf(repeats);
-    const estimatedEpisodes = paperSearch(rounds, probeBudget) + reservedEpisodes;
+    const rollbacks = rounds > 0 ? (rounds + 1) * sizes.rollback : 0;
+    const estimatedEpisodes = paperSearch(rounds, probeBudget) + rollbacks + reservedEpisodes;
     return { probeBudget, repeats, reservedEpisodes, estimatedEpisodes };
   }
 

@@ -12,6 +12,7 @@ import type { NewRun } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { estimate } from "./estimate.js";
+import { arrangeAroundGrader, openGrader, storeGrader } from "./grader-inputs.js";
 import { openOptimizerHarness } from "./harnesses.js";
 import {
   checkAgent,
@@ -25,14 +26,7 @@ import {
 } from "./preflight.js";
 import { scheduleEvolution } from "./schedule.js";
 import { carryOn, wake } from "./service.js";
-import {
-  admitForSplits,
-  admitSuite,
-  arrangeSplits,
-  hiddenPaths,
-  loadSuite,
-  sandboxKindFor,
-} from "./suite.js";
+import { admitForSplits, admitSuite, hiddenPaths, loadSuite, sandboxKindFor } from "./suite.js";
 
 const LISTED_REJECTIONS = 5;
 
@@ -93,12 +87,20 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
 
   const executor = await requireExecutor(context, request.config, request.harnesses);
   const optimizer = evolving ? requireModel(request.config, "optimizer") : undefined;
-  const config = { ...request.config, executor, optimizer };
-  const roles = modelRoles(config).map((role) => [role, requireModel(config, role)] as const);
+  const grader = await openGrader(
+    request.config,
+    evolving ? "evolve" : kind === "eval" ? "use" : "measure",
+  );
+  const config = { ...request.config, executor, optimizer, grader: grader?.settings };
+  const roles = [
+    ...modelRoles(config).map((role) => [role, requireModel(config, role)] as const),
+    ...(grader?.models ?? []),
+  ];
   requirePrices(config, config.budget);
   const own = optimizer && (await openOptimizerHarness(context, optimizer.harness));
   for (const [role, settings] of roles) await connectModel(context, role, settings);
   const loaded = await loadSuite(config);
+  const graded = grader && (await storeGrader(context, grader, loaded));
   const sandbox = await sandboxKindFor(context, config, loaded);
 
   const checks: [Role, Charge][] = [];
@@ -109,7 +111,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const admitted = await admit(context, loaded, config, { kind: sandbox, reuse: true });
   reportRejections(context, admitted.rejected, admitted.tasks.length);
   const tasks = evolving
-    ? arrangeSplits(admitted.tasks, config)
+    ? arrangeAroundGrader(admitted.tasks, config, graded?.taught ?? [])
     : admitted.tasks.map((task) => ({ ...task, split: undefined }));
 
   if (executor.agent !== "builtin" && tasks[0]) {
@@ -138,6 +140,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     forks,
     parts,
     experiment,
+    grader: graded?.spec,
     optimizerHarness: own && (await store.content.putHarness(own)),
     harnesses: [initial.harness, ...others],
     docker: sandbox === "docker" ? dockerVariables(context.environment) : {},
@@ -156,7 +159,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   return { id, spec, tasks, progress, checks };
 }
 
-function reportRejections(
+export function reportRejections(
   context: ClientContext,
   rejected: readonly RejectedTask[],
   admitted: number,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
+import type { GraderReport, GraderStatus } from "../domain/grader.js";
 import type { MiningResult } from "../domain/mining.js";
 import type { OptimizerVersion } from "../domain/optimizer-version.js";
 import type {
@@ -17,6 +18,7 @@ import type {
 } from "../domain/run.js";
 import type { RejectedTask } from "../domain/task.js";
 import { findService, type Service } from "../service/control.js";
+import { GraderRecords } from "../store/graders.js";
 import type { LedgerLine } from "../store/ledger.js";
 import type { Wait } from "../store/waits.js";
 import type { ClientContext } from "./context.js";
@@ -34,6 +36,7 @@ type Results = {
   ablate: AblateResult;
   import: { episode: string };
   mining: MiningResult;
+  grader: GraderReport;
 };
 
 type Common = Progress & {
@@ -48,6 +51,8 @@ type Common = Progress & {
   history: Round[];
   /** Of the optimizer's own harness. */
   versions: OptimizerVersion[];
+  /** Absent when the tasks' tests do the grading. */
+  grader: GraderStatus | undefined;
   rejected: RejectedTask[];
   note: string | undefined;
   pause: Pause | undefined;
@@ -128,6 +133,7 @@ async function readStatus(
   const { progress, pause, spent, budget, ledger } = await runs.state(id);
   const waitingFor = conclusion || pause ? undefined : obstacle(service, await waits.longest(id));
   const { executor, optimizer, note } = spec.config;
+  const graders = new GraderRecords(context.store, id, spec);
   return {
     id,
     kind: spec.kind,
@@ -145,9 +151,11 @@ async function readStatus(
     models: { executor: executor.model, optimizer: optimizer?.model },
     history: await runs.rounds(id),
     versions: await context.store.versions.list(id),
+    grader: await graders.status(),
     rejected: spec.rejected,
     error: conclusion?.state === "failed" ? conclusion.error : undefined,
     result: conclusion && (await resultOf(context, conclusion)),
+    ...(spec.kind === "grader" && { result: await graders.report() }),
     ...(spec.mining && (await miningStatus(context.store, id, spec.mining))),
   } as RunStatus;
 }

@@ -18,7 +18,7 @@ import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.
 import type { SandboxKind } from "../sandbox/sandbox.js";
 import { pickVariables } from "../system/environment.js";
 import { packagePath } from "../system/paths.js";
-import { admit } from "../tasks/admission.js";
+import { admit, admitUntested } from "../tasks/admission.js";
 import { surveyEquipment } from "../tasks/equipment.js";
 import { loadTasks } from "../tasks/load.js";
 import { splitTasks } from "../tasks/split.js";
@@ -27,7 +27,7 @@ import type { ClientContext } from "./context.js";
 
 const SPOT_CHECKS = 3;
 
-type SuiteSettings = Pick<Config, "tasks" | "sandbox" | "admission" | "concurrency">;
+type SuiteSettings = Pick<Config, "tasks" | "sandbox" | "admission" | "concurrency" | "grader">;
 
 export type Suite<T> = { tasks: T[]; rejected: RejectedTask[] };
 export type LoadedTask = { task: Task; split?: Split | undefined };
@@ -37,15 +37,19 @@ function sourcesOf({ tasks }: Pick<Config, "tasks">): { path: string; split?: Sp
   return SPLITS.flatMap((split) => (tasks[split] ? { path: tasks[split], split } : []));
 }
 
-/** Host paths that hold hidden tests or the store. */
-export function hiddenPaths(home: string, config: Pick<Config, "tasks">): string[] {
-  return [home, packagePath("examples"), ...sourcesOf(config).map(({ path }) => path)];
+/** Host paths that hold hidden tests, labels or the store. */
+export function hiddenPaths(home: string, config: Pick<Config, "tasks" | "grader">): string[] {
+  const { grader } = config;
+  const labels = grader ? [grader.file, ...grader.anchors, ...grader.locked] : [];
+  return [home, packagePath("examples"), ...sourcesOf(config).map(({ path }) => path), ...labels];
 }
 
-export async function loadSuite(config: Pick<Config, "tasks">): Promise<Suite<LoadedTask>> {
+export async function loadSuite(
+  config: Pick<Config, "tasks" | "grader">,
+): Promise<Suite<LoadedTask>> {
   const suite: Suite<LoadedTask> = { tasks: [], rejected: [] };
   for (const { path, split } of sourcesOf(config)) {
-    const { tasks, rejected } = await loadTasks(path);
+    const { tasks, rejected } = await loadTasks(path, !config.grader);
     suite.tasks = suite.tasks.concat(tasks.map((task) => ({ task, split })));
     suite.rejected = suite.rejected.concat(rejected);
   }
@@ -98,7 +102,12 @@ export async function admitSuite(
 
   const entries = await limit.map(suite.tasks, async ({ task, split }) => {
     const hash = await content.putTask(task);
-    const key = hashValue([hash, kind, settings.sandbox, settings.admission]);
+    const key = hashValue([
+      hash,
+      kind,
+      settings.sandbox,
+      settings.grader ? "untested" : settings.admission,
+    ]);
     const known = options.reuse ? await content.findAdmission(key) : undefined;
     const bench = new TaskBench(task, benchOptions);
     const { id, family } = task;
@@ -106,7 +115,7 @@ export async function admitSuite(
     return { bench, key, known, identity };
   });
   const checkable = entries.filter(
-    ({ known, bench }) => known && bench.task.files.solution.length > 0,
+    ({ known, bench }) => known && !settings.grader && bench.task.files.solution.length > 0,
   );
   const stride = Math.ceil(checkable.length / SPOT_CHECKS);
   const spotChecks = await limit.map(
@@ -128,8 +137,9 @@ export async function admitSuite(
     async ({ bench, key, known, identity }): Promise<RunTask | RejectedTask> => {
       if (known && trusted) return { ...identity, grading: known };
       const offered = await surveyEquipment(bench);
+      const check = settings.grader ? admitUntested : admit;
       const admission =
-        "rejected" in offered ? offered : await admit(bench, settings.admission === "strict");
+        "rejected" in offered ? offered : await check(bench, settings.admission === "strict");
       context.emit({ kind: "admission", checked: ++checked, total });
       if ("rejected" in admission) {
         await content.dropAdmission(key);
@@ -198,7 +208,7 @@ export function arrangeSplits(tasks: readonly RunTask[], config: Config): RunTas
   if (typeof config.tasks === "string") {
     const { seed, split: sizes } = config;
     const parts = sizes?.by === "date" ? splitByDate(tasks, sizes) : splitTasks(tasks, seed, sizes);
-    const dealt = { ...parts, ood: [] as RunTask[] };
+    const dealt = { ...parts, ood: [] as RunTask[], rollback: [] as RunTask[] };
     const byId = (a: RunTask, b: RunTask): number => (a.id < b.id ? -1 : 1);
     return SPLITS.flatMap((split) =>
       dealt[split].toSorted(byId).map((task) => ({ ...task, split })),

@@ -6,6 +6,7 @@ import {
   WorkflowUpdateFailedError,
 } from "@temporalio/client";
 import { InputError } from "../domain/errors.js";
+import { coevolutionSchema } from "../domain/grader-settings.js";
 import type { MiningInput } from "../domain/mining.js";
 import { purposes, SIDES } from "../domain/purpose.js";
 import { type Progress, progressSchema, splitSizes } from "../domain/run.js";
@@ -13,6 +14,7 @@ import {
   type EvolutionInput,
   type MeasurementInput,
   PROGRESS_QUERY,
+  type RunInput,
   WORKFLOW_TASK_TIMEOUT_MS,
 } from "../domain/workflow.js";
 import type { Service } from "../service/control.js";
@@ -74,7 +76,7 @@ export class RunWorkflow {
 
   private async describeStart(
     store: Store,
-  ): Promise<[string, EvolutionInput | MeasurementInput | MiningInput]> {
+  ): Promise<[string, RunInput | EvolutionInput | MeasurementInput | MiningInput]> {
     const { run } = this;
     const {
       kind,
@@ -88,7 +90,9 @@ export class RunWorkflow {
     } = await store.runs.spec(run);
     const tasks = await store.runs.tasks(run);
     const { progress } = await store.runs.state(run);
-    const common = { run, repeats, progress, concurrency: config.concurrency };
+    const grader = config.grader && coevolutionSchema.parse(config.grader);
+    const common = { run, repeats, progress, grader, concurrency: config.concurrency };
+    if (kind === "grader") return ["graderEvolution", common];
     if (mining) {
       const { limit, concurrency, history } = mining;
       const done = { examined: 0, admitted: 0 };

@@ -77,6 +77,7 @@ export async function importTrajectory(
           : `openai-compatible/${model ?? agent}`,
       }),
       optimizer: undefined,
+      grader: undefined,
       probeBudget: 0,
       note: `Imported from ${basename(file)}, a trajectory of ${agent}.`,
     },

@@ -1,14 +1,11 @@
 import { z } from "zod";
 import { agentSettingsSchema } from "./agent-settings.js";
+import { pathSchema } from "./files.js";
+import { graderSettingsSchema } from "./grader-settings.js";
 import { modelSettingsSchema } from "./model-settings.js";
 import { sandboxSettingsSchema } from "./sandbox-settings.js";
 import { OUTSIDE_OPTIMIZER } from "./seat.js";
 import { splitSettingsSchema } from "./split-settings.js";
-
-const pathSchema = z
-  .string()
-  .min(1)
-  .refine((path) => !path.includes("\\"), "write paths with forward slashes");
 
 export const HOST_NAMES = ["meta-harness", "ahe", "self-harness", "harnessx", "a-evolve"] as const;
 
@@ -72,6 +69,7 @@ export const splitPathsSchema = z.strictObject({
   validation: pathSchema,
   test: pathSchema,
   ood: pathSchema.optional(),
+  rollback: pathSchema.optional(),
 });
 
 export const configSchema = z.strictObject({
@@ -81,6 +79,8 @@ export const configSchema = z.strictObject({
   split: splitSettingsSchema.optional(),
   /** `lenient` also admits tasks that have no reference solution. */
   admission: z.enum(["strict", "lenient"]).default("strict"),
+  /** Grades episodes in place of the tasks' tests. */
+  grader: graderSettingsSchema.optional(),
   harness: pathSchema.optional(),
   /** Where the harness's parts lie in its folder. By default, the files there decide. */
   layout: z.enum(LAYOUT_NAMES).optional(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { outcomeSchema } from "./comparison.js";
+import { graderVerdictSchema } from "./grader.js";
 import { harnessUseSchema } from "./harness.js";
 
 /** Why an episode runs, such as `train/2` or `probe/2/1/3`. The first word is its phase. */
@@ -34,6 +35,8 @@ export const gradeSchema = z.object({
   restored: z.array(z.string()).optional(),
   /** A fork that called no model and ended as its source did. It counts as no episode spent. */
   carried: z.boolean().optional(),
+  /** Present if a grader judged the work, and not the task's tests. */
+  grader: graderVerdictSchema.extend({ version: z.number() }).optional(),
   /** The end of the verifier's output. */
   log: z.string(),
 });

@@ -1,3 +1,11 @@
+import { z } from "zod";
+
+/** A path in a configuration. */
+export const pathSchema = z
+  .string()
+  .min(1)
+  .refine((path) => !path.includes("\\"), "write paths with forward slashes");
+
 /** One member of a directory tree. `path` is relative, with forward slashes. */
 export type FileEntry =
   | { kind: "file"; path: string; mode: number; content: Buffer }

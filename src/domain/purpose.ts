@@ -22,6 +22,7 @@ export const purposes = {
   screening: (round: number, number: number): Purpose => `screening/${round}/${number}`,
   validation: (round: number): Purpose => `validation/${round}`,
   rerun: (round: number): Purpose => `rerun/${round}`,
+  rollback: (round: number): Purpose => `rollback/${round}`,
   selection: (round: number): Purpose => `selection/${round}`,
   test: (side: Side | "last"): Purpose => `test/${side}`,
 } as const;

@@ -3,6 +3,7 @@ import { ablatedPartSchema, partEffectSchema } from "./ablation.js";
 import { comparisonSchema, outcomeSchema } from "./comparison.js";
 import { budgetSchema, configSchema, executorSettingsSchema } from "./config.js";
 import { gradingPlanSchema } from "./episode.js";
+import { graderSpecSchema, testCheckSchema } from "./grader-settings.js";
 import { miningSpecSchema } from "./mining.js";
 import { SPLITS, type Split, taskLabelsSchema } from "./task.js";
 
@@ -22,15 +23,17 @@ export const runTaskSchema = z.object({
 export type RunTask = z.infer<typeof runTaskSchema>;
 
 export function splitSizes(tasks: readonly RunTask[]): Record<Split, number> {
-  const sizes = { train: 0, validation: 0, test: 0, ood: 0 };
+  const sizes = { train: 0, validation: 0, test: 0, ood: 0, rollback: 0 };
   for (const { split } of tasks) if (split) sizes[split] += 1;
   return sizes;
 }
 
 /** Fixed when a run starts. Its tasks and harnesses are in the store by hash. */
 export const runSpecSchema = z.object({
-  kind: z.enum(["evolution", "eval", "compare", "ablate", "import", "mining"]),
+  kind: z.enum(["evolution", "eval", "compare", "ablate", "import", "mining", "grader"]),
   mining: miningSpecSchema.optional(),
+  grader: graderSpecSchema.optional(),
+  testCheck: testCheckSchema.optional(),
   config: configSchema.extend({
     executor: executorSettingsSchema,
     probeBudget: z.number().default(0),
@@ -156,6 +159,8 @@ export const progressSchema = z.object({
     "starting",
     "training",
     "diagnosing",
+    "evolving the grader",
+    "regrading",
     "self-updating",
     "proposing",
     "racing",
@@ -277,6 +282,7 @@ export const conclusionSchema = z.union([
   z.object({ state: z.literal("completed"), compare: compareResultSchema }),
   z.object({ state: z.literal("completed"), imported: z.object({ episode: z.string() }) }),
   z.object({ state: z.literal("completed"), mined: z.number() }),
+  z.object({ state: z.literal("completed"), grader: z.literal("measured") }),
   z.object({ state: z.literal("cancelled") }),
   z.object({ state: z.literal("failed"), error: z.string() }),
 ]);

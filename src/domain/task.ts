@@ -81,5 +81,5 @@ export type Task = TaskSettings & { files: TaskFiles };
 
 export type RejectedTask = { id: string; reason: string };
 
-export const SPLITS = ["train", "validation", "test", "ood"] as const;
+export const SPLITS = ["train", "validation", "test", "ood", "rollback"] as const;
 export type Split = (typeof SPLITS)[number];

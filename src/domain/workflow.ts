@@ -1,5 +1,6 @@
 import type { Budget } from "./config.js";
 import type { Arm } from "./episode.js";
+import type { Coevolution } from "./grader-settings.js";
 import type { Progress, RunSpec } from "./run.js";
 import type { Split } from "./task.js";
 
@@ -19,7 +20,14 @@ export type ResumeRequest = {
   finish?: boolean | undefined;
 };
 
-type RunInput = { run: string; concurrency: number; repeats: number; progress: Progress };
+export type RunInput = {
+  run: string;
+  concurrency: number;
+  repeats: number;
+  progress: Progress;
+  /** Present if a grader judges the episodes. */
+  grader?: Coevolution | undefined;
+};
 
 export type MeasurementInput = RunInput & { arms: Arm[]; taskCount: number; forks: boolean };
 

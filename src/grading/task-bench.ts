@@ -28,6 +28,8 @@ export type BenchOptions = {
   /** The values of the host variables that the user allows. */
   allowedVariables: Readonly<Record<string, string>>;
   signal?: AbortSignal | undefined;
+  /** Judges the agent's files in place of the task's tests. */
+  grade?: ((changes: Changes) => Promise<Verdict>) | undefined;
 };
 
 /** A sandbox for doing the task, which can also be graded as it stands. */
@@ -44,7 +46,7 @@ function assignments(variables: Record<string, string>): string {
 }
 
 /** Harbor runs a script directly, so its first line may name any interpreter. */
-function launch(directory: string, files: FileTree, name: string): string {
+export function launch(directory: string, files: FileTree, name: string): string {
   const script = files.find(({ path }) => path === name);
   const direct =
     script?.kind === "file" && script.mode & 0o100 && script.content.indexOf("#!") === 0;
@@ -111,6 +113,7 @@ export class TaskBench {
     network = false,
   ): Promise<Verdict> {
     const { task } = this;
+    if (this.options.grade) return Promise.resolve(coming).then(this.options.grade);
     const open = {
       variables: this.expand({ ...task.variables, ...task.verifier.variables }),
       user: task.verifier.user,

@@ -15,6 +15,27 @@ export class DiagnosisStore {
     return row && schema.parse(JSON.parse(row.record));
   }
 
+  /** The records whose keys begin with `prefix`. */
+  async list<T>(run: string, prefix: string, schema: z.ZodType<T>): Promise<T[]> {
+    const rows = await this.db
+      .selectFrom("diagnoses")
+      .select("record")
+      .where("run", "=", run)
+      .where("key", ">=", prefix)
+      .where("key", "<", `${prefix}~`)
+      .orderBy("key")
+      .execute();
+    return rows.map((row) => schema.parse(JSON.parse(row.record)));
+  }
+
+  async replace(run: string, key: string, record: unknown): Promise<void> {
+    await this.db
+      .updateTable("diagnoses")
+      .set({ record: JSON.stringify(record) })
+      .where((row) => row.and({ run, key }))
+      .execute();
+  }
+
   /** Gives the stored record, making it first if there is none. The first writer wins. */
   async ensure<T>(
     run: string,

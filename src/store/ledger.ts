@@ -3,8 +3,8 @@ import { z } from "zod";
 import type { Usage } from "../domain/messages.js";
 import type { Database } from "./schema.js";
 
-/** An `analyst` reads one failure for a host. */
-export const roleSchema = z.enum(["executor", "optimizer", "analyst"]);
+/** An `analyst` reads one failure for a host. A `judge` audits what a `grader` decided. */
+export const roleSchema = z.enum(["executor", "optimizer", "analyst", "grader", "judge"]);
 export type Role = z.infer<typeof roleSchema>;
 
 /** One model call. `usd` is null when the model has no price. */

@@ -18,3 +18,10 @@ export async function readText(path: string): Promise<string> {
   });
   return decodeText(bytes, path);
 }
+
+/** Puts text between Markdown fences that it cannot close. */
+export function fenced(text: string, language = ""): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}${language}\n${text.replace(/^\n+/, "").trimEnd()}\n${fence}`;
+}

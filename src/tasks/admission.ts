@@ -33,6 +33,18 @@ export async function admit(bench: TaskBench, needsSolution: boolean): Promise<A
   }
 }
 
+/** For a task that a grader judges. Its sandbox must open, and its files must be few enough to list. */
+export async function admitUntested(bench: TaskBench): Promise<Admission> {
+  try {
+    const files = await survey(bench, false);
+    if (!files) return { rejected: "its working directory is too large for a grader" };
+    return { rubric: { ...IN_PLACE, mode: "fresh", manifest: files.manifest } };
+  } catch (error) {
+    if (error instanceof UnusableTaskError) return { rejected: error.message };
+    throw error;
+  }
+}
+
 async function admitSolved(bench: TaskBench): Promise<Admission> {
   const files = await survey(bench, true);
   let rubric = IN_PLACE;

@@ -22,8 +22,12 @@ const CANARY_LINES = /^(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*(?:\n|$))
 type Surveyed = { settings: TaskSettings; listings: Record<keyof TaskFiles, Listing> };
 
 /** Reads a folder of Harbor tasks, or a single task's folder. */
-export async function readHarborTasks(directory: string): Promise<(Task | RejectedTask)[]> {
-  const surveyed = await inTurn(await findTaskFolders(directory), surveyOrReject);
+export async function readHarborTasks(
+  directory: string,
+  needsTests = true,
+): Promise<(Task | RejectedTask)[]> {
+  const folders = await findTaskFolders(directory);
+  const surveyed = await inTurn(folders, (folder) => surveyOrReject(folder, needsTests));
   const listings = surveyed.flatMap((task) =>
     "reason" in task ? [] : Object.values(task.listings),
   );
@@ -80,16 +84,16 @@ function checkIdsDiffer(folders: readonly TaskFolder[], directory: string): void
   }
 }
 
-function surveyOrReject(folder: TaskFolder): Surveyed | RejectedTask {
+function surveyOrReject(folder: TaskFolder, needsTests: boolean): Surveyed | RejectedTask {
   try {
-    return survey(folder);
+    return survey(folder, needsTests);
   } catch (error) {
     if (error instanceof UnsupportedError) return { id: idOf(folder), reason: error.message };
     throw error;
   }
 }
 
-function survey(folder: TaskFolder): Surveyed {
+function survey(folder: TaskFolder, needsTests: boolean): Surveyed {
   const toml = folder.text("task.toml");
   const config = parseTaskToml(toml.text, toml.path);
   refuseFeatures(unsupportedFeatures(config));
@@ -97,7 +101,8 @@ function survey(folder: TaskFolder): Surveyed {
   const instruction = folder.text("instruction.md").text.replace(CANARY_LINES, "").trim();
   if (!instruction) throw new UnsupportedError("instruction.md is missing or empty");
   const tests = folder.listing("tests");
-  if (!hasScript(tests, "test.sh")) throw new UnsupportedError("it has no tests/test.sh");
+  if (!hasScript(tests, "test.sh") && needsTests)
+    throw new UnsupportedError("it has no tests/test.sh");
   const solution = folder.listing("solution");
   const environment = folder.listing("environment");
   if (environment.entries.some(({ path }) => COMPOSE_FILE.test(path))) {

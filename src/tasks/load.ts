@@ -15,16 +15,16 @@ const FILE_PROBLEMS: Record<string, string> = {
 export type LoadedTasks = { tasks: Task[]; rejected: RejectedTask[] };
 
 /** Reads a folder of Harbor tasks, one task's folder, or a file of rows. Both lists are sorted. */
-export async function loadTasks(path: string): Promise<LoadedTasks> {
-  const found = sortedById(await readTasks(path).catch(blameFile));
+export async function loadTasks(path: string, needsTests = true): Promise<LoadedTasks> {
+  const found = sortedById(await readTasks(path, needsTests).catch(blameFile));
   return {
     tasks: found.filter((task): task is Task => !("reason" in task)),
     rejected: found.filter((task) => "reason" in task),
   };
 }
 
-async function readTasks(path: string): Promise<(Task | RejectedTask)[]> {
-  if ((await stat(path)).isDirectory()) return readHarborTasks(path);
+async function readTasks(path: string, needsTests: boolean): Promise<(Task | RejectedTask)[]> {
+  if ((await stat(path)).isDirectory()) return readHarborTasks(path, needsTests);
   return parseRows(await readRowFile(path), path);
 }
 

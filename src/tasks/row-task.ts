@@ -1,5 +1,6 @@
 import { textFile } from "../domain/files.js";
 import type { Task } from "../domain/task.js";
+import { fenced } from "../system/text.js";
 import type { Identity } from "./identity.js";
 import { RUNNER, testScript } from "./row-runner.js";
 
@@ -52,16 +53,7 @@ export function functionTask(problem: FunctionProblem): Task {
 function instructionFor({ prompt, entryPoint, alsoCalled }: FunctionProblem): string {
   return [
     `Complete the function \`${entryPoint}\` in /app/solution.py:`,
-    fenced(prompt),
+    fenced(prompt, "python"),
     ...alsoCalled.map((signature) => `Also define \`${signature}\`, which the tests call.`),
   ].join("\n\n");
-}
-
-function fenced(python: string): string {
-  const longestRun = (python.match(/`+/g) ?? []).reduce(
-    (most, run) => Math.max(most, run.length),
-    2,
-  );
-  const fence = "`".repeat(longestRun + 1);
-  return `${fence}python\n${python.replace(/^\n+/, "").trimEnd()}\n${fence}`;
 }

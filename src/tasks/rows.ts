@@ -50,7 +50,7 @@ const mbppSchema = table({
   test_imports: z.array(code).nullish(),
 });
 
-type PlacedRow = { place: string; row: unknown };
+export type PlacedRow = { place: string; row: unknown };
 
 /** Parses rows that are given as a table's records, as JSON lines, or as one JSON document. */
 export function parseRows(source: string | unknown[], path: string): (Task | RejectedTask)[] {
@@ -72,7 +72,7 @@ function numbered(rows: readonly unknown[]): PlacedRow[] {
   return rows.map((row, index) => ({ place: `row ${index + 1}`, row }));
 }
 
-function splitRows(source: string, path: string): PlacedRow[] {
+export function splitRows(source: string, path: string): PlacedRow[] {
   // A brace alone on its line begins one indented row.
   if (/^\s*(\[|\{[ \t]*\n)/.test(source)) return numbered([parseJson(source, path)].flat());
   const lines = source

@@ -1,6 +1,7 @@
 import { continueAsNew } from "@temporalio/workflow";
 import type { EvolutionInput } from "../domain/workflow.js";
 import { activities } from "./activities.js";
+import { CoevolutionProtocol } from "./coevolution.js";
 import { RunControl } from "./control.js";
 import { runFinalTest } from "./final-test.js";
 import { PaperProtocol } from "./paper.js";
@@ -9,14 +10,16 @@ import { AdaptiveProtocol } from "./race.js";
 
 /** One run: a search under either protocol, the selection of a harness, and its test. */
 export async function evolution(input: EvolutionInput, soFar?: never): Promise<void> {
-  const { run, after, adaptive } = input;
+  const { run, after, adaptive, grader } = input;
   const control = new RunControl(run, input.progress);
 
   await control.supervise(async () => {
     if (after && !soFar) await activities.untilEnded(run, after);
     const protocol: Protocol<unknown> = adaptive
       ? new AdaptiveProtocol({ ...input, adaptive }, control, soFar)
-      : new PaperProtocol(input, control, soFar);
+      : grader?.rounds
+        ? new CoevolutionProtocol({ ...input, grader }, control, soFar)
+        : new PaperProtocol(input, control, soFar);
     const goesOn = (): boolean => !control.finishRequested && protocol.hasWork;
 
     if (goesOn()) await control.whileSearching(() => protocol.advance());

@@ -3,10 +3,11 @@ import type { EvolutionInput } from "../domain/workflow.js";
 import { looksOf } from "../search/sequential.js";
 import { activities } from "./activities.js";
 import { evaluate, positions } from "./evaluation.js";
+import { measureGrader } from "./grader.js";
 
 /** Runs fresh episodes on the test split, never forks, and says how many repeats it took. */
 export async function runFinalTest(
-  { run, concurrency, repeats, sizes, initialHarness, adaptive }: EvolutionInput,
+  { run, concurrency, repeats, sizes, initialHarness, adaptive, grader }: EvolutionInput,
   selected: string,
   last: string | undefined,
 ): Promise<number> {
@@ -19,5 +20,6 @@ export async function runFinalTest(
     done = look;
     if (look !== looks.at(-1) && (await activities.testMayStop(run, selected, look))) break;
   }
+  if (grader) await measureGrader(run);
   return done;
 }

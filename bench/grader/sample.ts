@@ -1,0 +1,34 @@
+/** Has a model complete each MBPP prompt once, and appends what it wrote to a file. It can be rerun. */
+import { appendFile } from "node:fs/promises";
+import { parseArgs } from "node:util";
+import pLimit from "p-limit";
+import { z } from "zod";
+import { readProblems, readSamples } from "./problems.js";
+
+const SLOTS = 8;
+const SAMPLING = {
+  temperature: 0.2,
+  seed: 1,
+  max_tokens: 96,
+  stop: ["\ndef ", "\n#", "\nprint", "\nassert", "\nif ", "\nclass ", "\n```", "\n\n\n"],
+};
+
+const completionSchema = z.object({ choices: z.tuple([z.object({ text: z.string() })]) });
+const valued = { type: "string" } as const;
+const { data, samples, url } = z
+  .object({ data: z.string(), samples: z.string(), url: z.url() })
+  .parse(parseArgs({ options: { data: valued, samples: valued, url: valued } }).values);
+
+await appendFile(samples, "");
+const done = await readSamples(samples);
+const open = (await readProblems(data)).filter(({ task_id }) => !done.has(task_id));
+await pLimit(SLOTS).map(open, async ({ task_id, prompt }) => {
+  const response = await fetch(`${url}/completions`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    // A prompt that ends in a line break splits the indentation's token, and the model then stops.
+    body: JSON.stringify({ ...SAMPLING, prompt: prompt.trimEnd() }),
+  });
+  const [{ text }] = completionSchema.parse(await response.json()).choices;
+  await appendFile(samples, `${JSON.stringify({ task_id, output: prompt.trimEnd() + text })}\n`);
+});
