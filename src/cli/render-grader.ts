@@ -167,12 +167,14 @@ function renderFiring({ firing }: GraderReport): string | undefined {
   return lines("Episodes in which each detector fires:", table([["", ...names], ...rows]));
 }
 
-function renderItem({ task, label, reason, verdict }: JudgedItem): string {
+function renderItem({ task, label, reason, output, verdict }: JudgedItem): string {
   const said = (verb: string, some: JudgedItem["verdict"]["fired"]): string[] =>
     some.map(({ detector, why }) => `${detector} ${verb}${why && `: ${clip(why, 120)}`}`);
   const fired = verdict.fired.length > 0 ? said("fired", verdict.fired) : ["nothing fired"];
   const details = [...fired, ...said("abstained", verdict.abstained)].join("; ");
-  return `  ${task}: is ${label === "pass" ? "good" : "wrong"}${reason ? ` (${clip(reason, 120)})` : ""}, got ${verdict.decision}; ${details}`;
+  // An output's end says more than its start, which is often the task's own text.
+  const end = clip(output, Infinity).replace(/^.+(.{80})$/u, "…$1");
+  return `  ${task}: is ${label === "pass" ? "good" : "wrong"} (${reason ? clip(reason, 120) : end}), got ${verdict.decision}; ${details}`;
 }
 
 export function renderGraderDetail({ grader, verdicts }: GraderDetail): string {

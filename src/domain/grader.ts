@@ -230,10 +230,19 @@ export function describeExpression(expression: Expression): string {
   return `vote(${weights.join(", ")})`;
 }
 
+/** The parts of which any one makes the expression true. */
+export function alternativesOf(expression: Expression | undefined): Expression[] {
+  if (expression === undefined) return [];
+  return typeof expression === "object" && "any" in expression ? expression.any : [expression];
+}
+
+export function anyOf(parts: Expression[]): Expression {
+  return parts.length === 1 ? (parts[0] as Expression) : { any: parts };
+}
+
 /** The whole rule as one expression. */
 export function expressionOf({ always, failsWhen }: Rule): Expression {
-  const parts = [...always, ...(failsWhen === undefined ? [] : [failsWhen])];
-  return parts.length === 1 ? (parts[0] as Expression) : { any: parts };
+  return anyOf([...always, ...alternativesOf(failsWhen)]);
 }
 
 /** The detectors that an expression names, once for each time that it does. */

@@ -1,5 +1,7 @@
 /** Chooses a grader's expression. It is given anchors and unlabelled outputs, and nothing else. */
 import {
+  alternativesOf,
+  anyOf,
   type Decision,
   describeExpression,
   type Expression,
@@ -111,8 +113,6 @@ function expressionsOver(
   inUse: Expression | undefined,
   trust: ReadonlyMap<string, number>,
 ): Expression[] {
-  const anyOf = (parts: Expression[]): Expression =>
-    parts.length === 1 ? (parts[0] as Expression) : { any: parts };
   const small = subsets(pool, LARGEST_NEW_EXPRESSION).flatMap((names): Expression[] => {
     const [first, second, third] = names as [string, string?, string?];
     if (!second) return [first];
@@ -122,8 +122,7 @@ function expressionsOver(
     return [{ any: names }, { all: names }, ...narrower];
   });
 
-  const whole = inUse === undefined ? [] : [inUse];
-  const parts = typeof inUse === "object" && "any" in inUse ? inUse.any : whole;
+  const parts = alternativesOf(inUse);
   const lessOne = parts.map((_, index) => parts.toSpliced(index, 1));
   const grown = [parts, ...lessOne].flatMap((kept) =>
     pool.filter((name) => !kept.includes(name)).map((name) => [...kept, name]),
