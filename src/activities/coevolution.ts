@@ -4,14 +4,15 @@ import type { Outcome } from "../domain/comparison.js";
 import { diagnosisKeys } from "../domain/diagnosis.js";
 import type { Arm } from "../domain/episode.js";
 import { purposes } from "../domain/purpose.js";
+import { qaOf } from "../domain/qa.js";
 import type { Round } from "../domain/run.js";
-import { finalists, isSelectable, type Standing, summarizeValidation } from "../search/paper.js";
+import { isSelectable, type Standing, summarizeValidation } from "../search/paper.js";
 import { throughGate } from "./gate.js";
 import { forEachItem, panelFor, recordsOf } from "./panel.js";
 import { measureEdit, readSweep } from "./results.js";
 import type { RunContext } from "./run-context.js";
 
-/** What the search must know afresh: the validation of the harness kept last, and the best rounds. */
+/** What the search must know afresh: the validation of the harness kept last, and each round's score. */
 export type Regraded = { version: number; validation: Outcome[]; standings: Standing[] };
 
 /**
@@ -28,7 +29,8 @@ export async function regrade(
   if (inUse.version === known) return null;
   return throughGate(run, { id: "regrade", purpose: "regrade" }, signal, async (gate) => {
     const panel = panelFor(run, gate, signal);
-    await forEachItem(run, await store.episodes.list(run.id), async (episode) => {
+    const episodes = await Promise.all([run.id, qaOf(run.id)].map((id) => store.episodes.list(id)));
+    await forEachItem(run, episodes.flat(), async (episode) => {
       const { work, grade } = episode;
       const task = run.tasks[episode.task];
       if (!task || !work?.changes || (grade?.grader ?? inUse).version === inUse.version) return;
@@ -63,7 +65,7 @@ async function rescoreRounds(run: RunContext): Promise<Omit<Regraded, "version">
     if (isSelectable(validation)) standings.push({ round, harness, passed: validation.passed });
     head = { arm, outcomes };
   }
-  return { validation: head?.outcomes ?? [], standings: finalists(standings) };
+  return { validation: head?.outcomes ?? [], standings };
 }
 
 /** Records that a round's harness was given up, and that `harness` goes on in its place. */

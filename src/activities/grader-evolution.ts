@@ -113,7 +113,7 @@ function offersKey(round: number): string {
 }
 
 async function offersOf(run: RunContext, round: number): Promise<Offer[]> {
-  return (await run.store.diagnoses.list(run.id, offersKey(round), offersSchema)).flat();
+  return (await run.store.diagnoses.under(run.id, offersKey(round), offersSchema)).flat();
 }
 
 /** The grader as the last round left it, holding the whole pool and this round's new detectors. */

@@ -3,7 +3,8 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { Effects } from "../agent/effects.js";
 import { Journal } from "../agent/journal.js";
-import type { Purpose } from "../domain/episode.js";
+import { NO_TASK, type Purpose } from "../domain/episode.js";
+import { type GraderVersion, readingSchema } from "../domain/grader.js";
 import type { GraderSettings } from "../domain/grader-settings.js";
 import { allFinished } from "../domain/promises.js";
 import type { RunTask } from "../domain/run.js";
@@ -12,8 +13,6 @@ import type { BenchOptions } from "../grading/task-bench.js";
 import { GraderRecords } from "../store/graders.js";
 import type { Gate } from "./gate.js";
 import type { RunContext } from "./run-context.js";
-
-const NO_TASK = -1;
 
 /** Questions under way, so that two equal outputs do not buy the same answer. */
 const asking = new Map<string, Promise<string | undefined>>();
@@ -85,6 +84,26 @@ export async function gradingOptions(
     ...options,
     grade: (changes) => panelFor(run, gate, signal).grade(inUse, task, changes),
   };
+}
+
+/** For QA's regrading, which is free: code and scripts run again, and a model's answers stand. */
+export function gradeAgain(
+  qa: RunContext,
+  inUse: GraderVersion,
+  task: RunTask,
+  signal: AbortSignal,
+): BenchOptions["grade"] {
+  const panel = new Panel({
+    store: qa.store,
+    run: qa.id,
+    timeoutSeconds: graderSettings(qa).timeoutSeconds,
+    benchOptions: (): Promise<BenchOptions> => qa.benchOptions(signal),
+    async ask(key): Promise<string | undefined> {
+      const given = await qa.store.diagnoses.find(qa.spec.qa?.subject ?? "", key, readingSchema);
+      return given && `${given.answer}: ${given.why}`;
+    },
+  });
+  return (changes) => panel.grade(inUse, task, changes);
 }
 
 /** Works on several items at once, within one of the run's slots. */

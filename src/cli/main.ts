@@ -5,6 +5,7 @@ import { EXIT } from "./context.js";
 import { addEpisodeCommands } from "./episode-commands.js";
 import { addGraderCommands } from "./grader-commands.js";
 import { addOptimizerCommands } from "./optimizer-commands.js";
+import { addQaCommands } from "./qa-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
 import { addStartCommands } from "./start-commands.js";
@@ -19,6 +20,7 @@ const program = new Command("pawl")
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 addStartCommands(program);
+addQaCommands(program);
 addRunCommands(program);
 addEpisodeCommands(program);
 addOptimizerCommands(program);

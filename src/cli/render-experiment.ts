@@ -1,5 +1,5 @@
 import { type Cell, type CellScore, type ExperimentStatus, points } from "../client/index.js";
-import { count, dollars, lines, percent, table } from "./format.js";
+import { count, dollars, lines, percent, plural, table } from "./format.js";
 import { renderProgress, renderSpend } from "./render.js";
 
 function renderScore(scored: CellScore | undefined): string {
@@ -36,6 +36,11 @@ export function renderExperiment(status: ExperimentStatus): string {
     "Each score is the mean on the test split, then the gain in points, with its 95% interval over seeds.",
     cells.some(({ runs }) => runs.filter((run) => run.state === "completed").length === 1) &&
       "With one run, the interval covers its tasks only, and not how runs differ.",
+    ...cells.map(
+      ({ cell, grader }) =>
+        grader &&
+        `${cell}: its grader's agreement is ${percent(grader.agreement)}${grader.collapsed > 0 ? `; it COLLAPSED in ${plural(grader.collapsed, "run")}` : ""}.`,
+    ),
     lost.length > 0 && `Left out: ${lost.map((run) => `${run.id} (${run.state})`).join(", ")}.`,
     `Spent: ${renderSpend(spent)}.`,
     current?.pause && `Go on with: pawl resume ${current.id}`,

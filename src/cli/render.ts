@@ -24,6 +24,7 @@ import {
 } from "./format.js";
 import { agreementInBrief, renderGraderProgress, renderGrading } from "./render-grader.js";
 import { renderMining, renderMiningProgress } from "./render-mining.js";
+import { renderBuild, renderQa } from "./render-qa.js";
 
 const LISTED_GROUPS = 10;
 
@@ -74,6 +75,7 @@ function renderStage(status: RunStatus): string {
     return `waiting ${waitingFor.since ? `${since(waitingFor.since)} ` : ""}for ${waitingFor.reason}`;
   if (status.state !== "running") return status.state;
   if (kind === "mining") return kind;
+  if (kind === "build") return `iteration ${round} of at most ${rounds}, ${phase}`;
   const inRound = kind === "evolution" && phase !== "selecting" && phase !== "testing";
   return inRound ? `round ${round} of ${rounds}, ${phase}` : phase;
 }
@@ -83,7 +85,11 @@ export function renderProgress(status: RunStatus): string {
   if (status.kind === "grader") return renderGraderProgress(status, renderStage(status));
   const { pass, fail, error } = status.outcomes;
   const errors = error > 0 ? `, ${plural(error, "error")}` : "";
-  const done = `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
+  const { closed = 0, unsettled = [] } = status.qa ?? {};
+  const done =
+    status.kind === "build" || status.kind === "qa"
+      ? `${count(closed)} of ${plural(closed + unsettled.length, "claim")} closed`
+      : `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
   const { tokens, usd } = status.spent;
   return `${status.id}: ${renderStage(status)} | ${done} | ${plural(tokens, "token")}${usd === null ? "" : `, ${dollars(usd)}`}`;
 }
@@ -102,6 +108,7 @@ export function renderStatus(status: RunStatus): string {
     ),
     renderResult(status),
     renderGrading(status),
+    renderQa(status),
     lines(
       `Spent: ${renderSpend(spent)}.`,
       !status.result && budget.length > 0 && `Budget: ${budget.join(", ")}.`,
@@ -154,6 +161,7 @@ function renderSelfUpdate({ versions }: RunStatus, { round }: Round): string | u
 }
 
 function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): string | undefined {
+  if (status.kind === "build") return renderBuild(status);
   if (!status.result || status.kind === "grader") return undefined;
   if (status.kind === "import") return `Show it with: pawl episode ${status.result.episode}`;
   if (status.kind === "compare") {
@@ -316,6 +324,7 @@ export function renderList(runs: readonly RunStatus[]): string {
 function headline(status: RunStatus): string {
   if (!status.result || status.kind === "import" || status.kind === "grader") return "";
   if (status.kind === "mining") return plural(status.result.admitted.length, "task");
+  if (status.kind === "build") return status.result.done ? "done" : "not done";
   if (status.kind === "eval") return percent(status.result.score);
   if (status.kind === "ablate") return plural(status.result.parts.length, "part");
   const { difference, verdict } = status.kind === "compare" ? status.result : status.result.test;

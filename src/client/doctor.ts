@@ -7,14 +7,9 @@ import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.
 import { findService } from "../service/control.js";
 import { locateTemporal } from "../service/temporal-binary.js";
 import type { ClientContext } from "./context.js";
+import { openGrader } from "./grader-inputs.js";
 import { openHarness } from "./harnesses.js";
-import {
-  checkAgent,
-  checkModel,
-  connectModel,
-  requireExecutor,
-  requireModel,
-} from "./preflight.js";
+import { checkAgent, checkModel, connectModel, requireExecutor } from "./preflight.js";
 import { loadSuite } from "./suite.js";
 
 const DEFAULT_CONTEXT_TOKENS = 8000;
@@ -92,13 +87,18 @@ async function checkProject(
   await check("harness", async () =>
     Object.keys(await openHarness(context, config.harness, config.layout)).join(", "),
   );
-  for (const role of modelRoles(config)) {
-    const settings = requireModel(config, role);
+  if (config.grader) {
+    await check("grader files", async () => {
+      const { anchors = [], locked = [] } = (await openGrader(config, "use")) ?? {};
+      return `valid, with ${anchors.length} anchors and ${locked.length} locked outputs`;
+    });
+  }
+  for (const [role, settings] of modelRoles(config)) {
     const answers = await check(role, async () => {
       await checkModel(context, role, settings);
       return `${settings.model} answers`;
     });
-    if (!answers) continue;
+    if (!answers || role === "grader" || role === "judge") continue;
     if (role === "executor" && config.executor?.agent !== "builtin") {
       await check("agent", () => tryAgent(context, config));
     }

@@ -16,6 +16,8 @@ export type Cell = {
   selected: CellScore | undefined;
   last: CellScore | undefined;
   ood: CellScore | undefined;
+  /** If a grader gave the scores: its mean agreement, and in how many runs it collapsed. */
+  grader: { agreement: number; collapsed: number } | undefined;
   spent: Spend;
 };
 
@@ -72,6 +74,7 @@ export async function waitForExperiment(
 function summarizeCell(cell: string, runs: readonly RunStatus<"evolution">[]): Cell {
   const results = runs.flatMap(({ result }) => result ?? []);
   const tests = results.map(({ test }) => test);
+  const reports = runs.flatMap(({ grader }) => grader?.report ?? []);
   return {
     cell,
     runs: runs.map(({ id, state, result }) => ({
@@ -83,6 +86,10 @@ function summarizeCell(cell: string, runs: readonly RunStatus<"evolution">[]): C
     selected: scoreOf(tests),
     last: scoreOf(results.flatMap(({ last }) => last?.test ?? [])),
     ood: scoreOf(results.flatMap(({ ood }) => ood ?? [])),
+    grader: reports[0] && {
+      agreement: acrossRuns(reports.map(({ agreement }) => agreement)).mean,
+      collapsed: reports.filter(({ collapsed }) => collapsed).length,
+    },
     spent: totalSpend(runs),
   };
 }

@@ -4,7 +4,7 @@ import type { Config } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { GRADER_LIMITS, type Grader, type Item, labelSchema } from "../domain/grader.js";
 import type { GraderSettings, GraderSpec } from "../domain/grader-settings.js";
-import { type ModelSettings, modelSettingsSchema } from "../domain/model-settings.js";
+import { modelSettingsSchema } from "../domain/model-settings.js";
 import type { RunTask } from "../domain/run.js";
 import { SPLITS } from "../domain/task.js";
 import { readGrader } from "../graders/grader-file.js";
@@ -15,7 +15,6 @@ import type { BenchOptions } from "../grading/task-bench.js";
 import { seededRandom, shuffled } from "../search/random.js";
 import { GraderRecords } from "../store/graders.js";
 import type { ClientContext } from "./context.js";
-import type { Role } from "./preflight.js";
 import { arrangeSplits, type LoadedTask, type Suite } from "./suite.js";
 
 /** Of the training families, when the user names no rollback tasks. */
@@ -27,7 +26,6 @@ export type OpenedGrader = {
   anchors: LabelledRow[];
   locked: LabelledRow[];
   outputs: Row[];
-  models: (readonly [Role, ModelSettings])[];
 };
 
 /** To `use` a grader takes no labels, since the first outputs to label must come from somewhere. */
@@ -36,7 +34,7 @@ export async function openGrader(
   need: "evolve" | "measure" | "use",
 ): Promise<OpenedGrader | undefined> {
   if (!config.grader) return undefined;
-  const { judge, ...given } = config.grader;
+  const given = config.grader;
   const grader = await readGrader(given.file);
   const evolves = need === "evolve" && given.rounds > 0;
   const optional = (paths: string[], may: boolean): string[] =>
@@ -73,12 +71,8 @@ export async function openGrader(
     grader,
     anchors,
     locked,
-    settings: { ...given, judge, model, rounds: evolves ? given.rounds : 0 },
+    settings: { ...given, model, rounds: evolves ? given.rounds : 0 },
     outputs: (await Promise.all(given.outputs.map(readUnlabelled))).flat(),
-    models: [
-      ...(model ? [["grader", model] as const] : []),
-      ...(judge ? [["judge", judge] as const] : []),
-    ],
   };
 }
 

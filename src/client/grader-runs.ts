@@ -6,15 +6,14 @@ import { InputError } from "../domain/errors.js";
 import { graderSettingsSchema } from "../domain/grader-settings.js";
 import { type RunSpec, runIdSchema } from "../domain/run.js";
 import type { Row } from "../graders/item-files.js";
-import { keyVariable } from "../models/keys.js";
-import { dockerVariables } from "../sandbox/docker/engine.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { itemsOf, type OpenedGrader, openGrader, readAll, storeGrader } from "./grader-inputs.js";
 import { NO_EXECUTOR } from "./mining.js";
-import { checkModel, requirePrices } from "./preflight.js";
+import { checkModels, requirePrices } from "./preflight.js";
+import { specOf } from "./spec.js";
 import { launch, newRunId, type PlannedRun, reportRejections, requireFreeId } from "./start.js";
-import { admitSuite, hiddenPaths, loadSuite, sandboxKindFor } from "./suite.js";
+import { admitSuite, loadSuite, sandboxKindFor } from "./suite.js";
 
 const MUTANTS = 5;
 /** It is never called, so a budget in dollars needs no price for it. */
@@ -58,17 +57,13 @@ export async function startGraderRun(
   const opened = (await openGrader({ ...given, grader }, need)) as OpenedGrader;
   opened.outputs.push(...options.outputs);
 
-  const config = { ...given, grader: opened.settings };
+  const config = withoutAgents(given, opened.settings);
+  requirePrices(config, config.budget);
   const loaded = await loadSuite(config);
-  const { spec: items } = await storeGrader(context, opened, loaded);
-  const spec = await specOf(context, config, await sandboxKindFor(context, config, loaded));
-  requirePrices(spec.config, config.budget);
-  const checks: PlannedRun["checks"] = [];
-  for (const [role, settings] of opened.models) {
-    checks.push([role, await checkModel(context, role, settings)]);
-    spec.variables = [...new Set([...spec.variables, keyVariable(settings) ?? []].flat())];
-  }
-  return begin(context, { id, spec: { ...spec, grader: items }, tasks: [], checks });
+  const { spec } = await storeGrader(context, opened, loaded);
+  const sandbox = await sandboxKindFor(context, config, loaded);
+  const checks = await checkModels(context, { ...config, executor: undefined });
+  return begin(context, { id, tasks: [], checks }, { config, sandbox, grader: spec });
 }
 
 export async function startTestCheck(
@@ -78,20 +73,15 @@ export async function startTestCheck(
 ): Promise<string> {
   const id = await freeId(context, options.id);
   const mutants = parseWith(z.int().min(0).max(100), options.mutants ?? MUTANTS, "mutants");
-  const config = { ...given, grader: undefined };
+  const config = withoutAgents(given, undefined);
   const loaded = await loadSuite(config);
   const rows = await readAll(options.labels ? [resolve(options.labels)] : []);
   const labelled = await context.store.content.putJson(await itemsOf(context, rows, loaded));
   const kind = await sandboxKindFor(context, config, loaded);
   const { tasks, rejected } = await admitSuite(context, loaded, config, { kind, reuse: true });
   reportRejections(context, rejected, tasks.length);
-  const spec = { ...(await specOf(context, config, kind)), rejected };
-  return begin(context, {
-    id,
-    spec: { ...spec, testCheck: { mutants, labelled } },
-    tasks: tasks.map((task) => ({ ...task, split: undefined })),
-    checks: [],
-  });
+  const run = { id, tasks: tasks.map((task) => ({ ...task, split: undefined })), checks: [] };
+  return begin(context, run, { config, sandbox: kind, rejected, testCheck: { mutants, labelled } });
 }
 
 async function freeId(context: ClientContext, wanted: string | undefined): Promise<string> {
@@ -100,30 +90,20 @@ async function freeId(context: ClientContext, wanted: string | undefined): Promi
   return id;
 }
 
-async function specOf(
-  { home, store, environment }: ClientContext,
-  config: Config,
-  sandbox: RunSpec["sandbox"],
-): Promise<RunSpec> {
-  return {
-    kind: "grader",
-    config: { ...config, executor: FREE_EXECUTOR, optimizer: undefined, probeBudget: 0 },
-    sandbox,
-    docker: sandbox === "docker" ? dockerVariables(environment) : {},
-    harnesses: [await store.content.putHarness({})],
-    repeats: 1,
-    reservedEpisodes: 0,
-    estimatedEpisodes: 0,
-    variables: config.sandbox.allowEnv.filter((name) => environment[name]),
-    hidden: hiddenPaths(home, config),
-    rejected: [],
-  };
+function withoutAgents(config: Config, grader: Config["grader"]): RunSpec["config"] {
+  const agents = { executor: FREE_EXECUTOR, optimizer: undefined, planner: undefined };
+  return { ...config, ...agents, grader, qa: false, probeBudget: 0 };
 }
 
-async function begin(context: ClientContext, run: Omit<PlannedRun, "progress">): Promise<string> {
-  const { config, harnesses } = run.spec;
-  const rounds = config.grader?.rounds ?? 0;
+async function begin(
+  context: ClientContext,
+  run: Omit<PlannedRun, "spec" | "progress">,
+  given: Pick<RunSpec, "config" | "sandbox"> & Partial<RunSpec>,
+): Promise<string> {
+  const best = await context.store.content.putHarness({});
+  const spec = specOf(context, { ...given, kind: "grader", harnesses: [best] });
+  const rounds = given.config.grader?.rounds ?? 0;
   const phase = rounds > 0 ? "starting" : "testing";
-  await launch(context, [{ ...run, progress: { round: 0, rounds, phase, best: harnesses[0] } }]);
+  await launch(context, [{ ...run, spec, progress: { round: 0, rounds, phase, best } }]);
   return run.id;
 }

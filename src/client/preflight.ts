@@ -1,6 +1,12 @@
 import { equipmentOf } from "../agent/task-equipment.js";
 import { outsideAgentOf } from "../domain/agent-settings.js";
-import { type Budget, type Config, modelRoles } from "../domain/config.js";
+import {
+  type Budget,
+  type Config,
+  type ModelRole,
+  modelRoles,
+  settingOf,
+} from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { ModelSettings } from "../domain/model-settings.js";
@@ -24,7 +30,6 @@ import { hiddenPaths } from "./suite.js";
 
 const ACCESS_CHECK_TOKENS = 16;
 
-export type Role = "executor" | "optimizer" | "grader" | "judge";
 type Executor = NonNullable<Config["executor"]>;
 
 export function requireModel<R extends "executor" | "optimizer">(
@@ -39,22 +44,17 @@ export function requireModel<R extends "executor" | "optimizer">(
 }
 
 export function requirePrices(config: Config, budget: Budget): void {
-  const models = [
-    ...modelRoles(config).map((role) => [role, config[role]] as const),
-    ["grader.model", config.grader?.model] as const,
-    ["grader.judge", config.grader?.judge] as const,
-  ];
-  for (const [role, settings] of models) {
-    if (budget.usd === undefined || !settings || settings.price) continue;
+  for (const [role, { price }] of modelRoles(config)) {
+    if (budget.usd === undefined || price) continue;
     throw new InputError(
-      `A budget in usd needs ${role}.price, such as { input: 3, output: 15 } for a million tokens. A budget in tokens needs no price.`,
+      `A budget in usd needs ${settingOf(role)}.price, such as { input: 3, output: 15 } for a million tokens. A budget in tokens needs no price.`,
     );
   }
 }
 
 export async function connectModel(
   context: ClientContext,
-  role: Role,
+  role: ModelRole,
   settings: ModelSettings,
 ): Promise<Model> {
   const variable = keyVariable(settings);
@@ -70,7 +70,7 @@ export async function connectModel(
 /** One tiny request, so that a wrong key, name or address is refused before the run exists. */
 export async function checkModel(
   context: ClientContext,
-  role: Role,
+  role: ModelRole,
   settings: ModelSettings,
 ): Promise<Charge> {
   const model = await connectModel(context, role, {
@@ -83,6 +83,19 @@ export async function checkModel(
     const key = variable ? ` (the key comes from ${variable})` : "";
     throw new InputError(`${role}: ${settings.model} cannot be used${key}: ${error.message}`);
   });
+}
+
+/** Tries each role's model, once every key is known to be set. Returns what that cost. */
+export async function checkModels(
+  context: ClientContext,
+  config: Config,
+): Promise<[ModelRole, Charge][]> {
+  const roles = modelRoles(config);
+  for (const [role, settings] of roles) await connectModel(context, role, settings);
+  const checks: [ModelRole, Charge][] = [];
+  for (const [role, settings] of roles)
+    checks.push([role, await checkModel(context, role, settings)]);
+  return checks;
 }
 
 /** The executor's settings with an outside agent's program found, if that agent can run at all. */

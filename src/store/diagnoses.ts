@@ -15,8 +15,8 @@ export class DiagnosisStore {
     return row && schema.parse(JSON.parse(row.record));
   }
 
-  /** The records whose keys begin with `prefix`. */
-  async list<T>(run: string, prefix: string, schema: z.ZodType<T>): Promise<T[]> {
+  /** Every record whose key begins so, in the order of the keys. */
+  async under<T>(run: string, prefix: string, schema: z.ZodType<T>): Promise<T[]> {
     const rows = await this.db
       .selectFrom("diagnoses")
       .select("record")

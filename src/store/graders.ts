@@ -24,17 +24,22 @@ const VERDICTS = "grader/verdicts";
 
 /** What has become of one run's grader. Every record is written once. */
 export class GraderRecords {
+  private readonly run: string;
+
   constructor(
     private readonly store: Store,
-    private readonly run: string,
+    run: string,
     private readonly spec: RunSpec,
-  ) {}
+  ) {
+    // QA grades as the run that it checks does.
+    this.run = spec.qa?.subject ?? run;
+  }
 
   /** Oldest first. None, if the run's tasks are graded by their tests. */
   async versions(): Promise<GraderVersion[]> {
     if (!this.spec.grader) return [];
     const grader = await this.store.content.getJson(this.spec.grader.start, graderSchema);
-    const later = await this.store.diagnoses.list(this.run, VERSIONS, graderVersionSchema);
+    const later = await this.store.diagnoses.under(this.run, VERSIONS, graderVersionSchema);
     return [{ version: 0, grader }, ...later.sort((a, b) => a.version - b.version)];
   }
 
@@ -49,7 +54,7 @@ export class GraderRecords {
   }
 
   async rounds(): Promise<GraderRound[]> {
-    const rounds = await this.store.diagnoses.list(this.run, ROUNDS, graderRoundSchema);
+    const rounds = await this.store.diagnoses.under(this.run, ROUNDS, graderRoundSchema);
     return rounds.sort((a, b) => a.round - b.round);
   }
 
@@ -73,7 +78,7 @@ export class GraderRecords {
 
   async status(): Promise<GraderStatus | undefined> {
     const settings = this.spec.config.grader;
-    if (!settings || !this.spec.grader) return undefined;
+    if (!settings || !this.spec.grader || this.spec.qa?.subject) return undefined;
     const inUse = await this.inUse();
     return {
       ...inUse,

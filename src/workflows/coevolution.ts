@@ -1,7 +1,9 @@
 import type { Coevolution } from "../domain/grader-settings.js";
 import { purposes } from "../domain/purpose.js";
 import type { EvolutionInput } from "../domain/workflow.js";
+import { finalists } from "../search/paper.js";
 import { activities, throughPauses } from "./activities.js";
+import { wakeQa } from "./ask-qa.js";
 import type { RunControl } from "./control.js";
 import { positions } from "./evaluation.js";
 import { playGraderRound } from "./grader.js";
@@ -81,7 +83,7 @@ export class CoevolutionProtocol implements Protocol<State> {
   /** Scores of two graders are never compared, so all that the search holds is replaced. */
   private async catchUp(): Promise<void> {
     const { grading, paper } = this;
-    const { run, initialHarness } = this.input;
+    const { run, hasQa } = this.input;
     if (!grading.stale || !paper.state) return;
     await this.control.report({ phase: "regrading" });
     const regraded = await throughPauses(run, () => activities.regrade(run, grading.version));
@@ -95,11 +97,12 @@ export class CoevolutionProtocol implements Protocol<State> {
       head: { ...paper.state.head, validation },
       standings,
     };
-    await this.control.report({ best: standings[0]?.harness ?? initialHarness });
+    await this.reportBest();
+    if (hasQa) await wakeQa();
   }
 
   private async rollBackIfWorse(before: Search, after: Search): Promise<void> {
-    const { run, sizes, initialHarness } = this.input;
+    const { run, sizes } = this.input;
     if (sizes.rollback === 0) return;
     const tasks = positions(
       sizes.train + sizes.validation + sizes.test + sizes.ood,
@@ -122,6 +125,11 @@ export class CoevolutionProtocol implements Protocol<State> {
       harness: before.head.harness,
       discarded: `rolled back: its harness passed ${is} of ${tasks.length} rollback tasks, and the one before it ${was}`,
     });
-    await this.control.report({ best: before.standings[0]?.harness ?? initialHarness });
+    await this.reportBest();
+  }
+
+  private reportBest(): Promise<void> {
+    const [best] = finalists(this.paper.state?.standings ?? []);
+    return this.control.report({ best: best?.harness ?? this.input.initialHarness });
   }
 }

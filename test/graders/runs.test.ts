@@ -7,7 +7,7 @@ import { startSimulatedModels } from "../../examples/demo/server.js";
 import { exampleModels, writeProjects } from "../../examples/graders/projects.js";
 import { emptyTagShare } from "../../examples/graders/reports/models.js";
 import { renderStatus } from "../../src/cli/render.js";
-import { latch, repeatedCalls } from "../support/evolving.js";
+import { eventually, latch, repeatedCalls } from "../support/evolving.js";
 import { bash, CLI, call, createProject, follow, taskOf } from "../support/project.js";
 
 const project = createProject();
@@ -88,6 +88,8 @@ describe("the examples", () => {
     ]);
     expect(await pawl.replay(caught.id, { repeats: 1 })).toMatchObject({ reproduced: true });
 
+    const { findings } = await pawl.findings(status.id);
+    expect(findings.find(({ kind }) => kind === "regrade").status).toBe("closed");
     expect(status.grader.report.audit).toMatchObject({ agreement: 1, unanswered: 0 });
     expect(renderStatus(status)).toMatch(/Task score: \S+ -> \S+ \| Grader's agreement: 100.0%/);
   });
@@ -151,6 +153,27 @@ describe("tasks with no tests", () => {
     code: `export const detect = ({ output }) => ${pattern}.test(output) ? "drawback: so" : "clean";`,
   });
 
+  const editing = (request) =>
+    follow(request, [
+      call("write_file", { path: "notes.md", content: `Edited. ${taskOf(request).slice(0, 7)}` }),
+      call("propose", { summary: "An edit.", expectedFixes: ["train-0"] }),
+    ]);
+  const shortRun = (executor, optimizer) => ({
+    tasks: {
+      train: join(tasks, "train-0"),
+      validation: tasksNamed("check", 1),
+      test: tasksNamed("final", 1),
+    },
+    executor: executor.settings,
+    optimizer: optimizer.settings,
+    sandbox: project.sandbox,
+    rounds: 1,
+    candidates: 1,
+    testRepeats: 1,
+    selfEvolution: false,
+    attribution: false,
+  });
+
   it("get no verdict of better from a collapsed grader, and can be labelled", async () => {
     const executor = await project.model((request) =>
       follow(request, [request.messages[0].content.includes("Write") ? write("it") : bash("true")]),
@@ -199,27 +222,10 @@ describe("tasks with no tests", () => {
         write(edited === taskOf(request).startsWith("held") ? "bad" : "good"),
       ]);
     });
-    const optimizer = await project.model((request) =>
-      follow(request, [
-        call("write_file", { path: "notes.md", content: "Edited." }),
-        call("propose", { summary: "An edit." }),
-      ]),
-    );
-    const status = await finish(
-      pawl.run({
-        tasks: {
-          train: join(tasks, "train-0"),
-          validation: tasksNamed("check", 1),
-          test: tasksNamed("final", 1),
-          rollback: tasksNamed("held", 1),
-        },
-        grader: graderOf("sound.yaml", firesOn(/bad|awful/)),
-        executor: executor.settings,
-        optimizer: optimizer.settings,
-        sandbox: project.sandbox,
-        ...{ rounds: 1, candidates: 1, testRepeats: 1, selfEvolution: false, attribution: false },
-      }),
-    );
+    const config = shortRun(executor, await project.model(editing));
+    config.tasks.rollback = tasksNamed("held", 1);
+    const grader = graderOf("sound.yaml", firesOn(/bad|awful/));
+    const status = await finish(pawl.run({ ...config, grader, qa: false }));
     expect(status.history[1].discarded).toBe(
       "rolled back: its harness passed 0 of 1 rollback tasks, and the one before it 1",
     );
@@ -228,6 +234,36 @@ describe("tasks with no tests", () => {
     expect(episodes.filter(({ task }) => task === "final-0")).toMatchObject([
       { purpose: "test/baseline" },
     ]);
+  });
+
+  it("reopen a finding that rested on an earlier grader", async () => {
+    const closed = latch();
+    const executor = await project.model((request) =>
+      follow(request, [write(request.messages[0].content.includes("Edited") ? "awful" : "bad")]),
+    );
+    const optimizer = await project.model(editing);
+    const model = await project.model(async () => {
+      await closed.opened;
+      return { content: stringify({ b: { failure: "B.", ...firesOn(/awful/) } }) };
+    });
+    const grader = { ...graderOf("first.yaml", firesOn(/bad/)), model: model.settings };
+    const run = await pawl.run({
+      ...shortRun(executor, optimizer),
+      grader: { ...grader, firstPhase: 2, guards: { rollback: false } },
+      rounds: 3,
+    });
+    const fix = async () =>
+      (await pawl.findings(run.id)).findings.find(({ kind }) => kind === "fix");
+    await eventually(async () => expect((await fix())?.status).toBe("closed"));
+    closed.open();
+
+    expect((await run.wait()).grader.expression).toBe("any(a, b)");
+    const { status, history, evidence } = await fix();
+    expect(status).toBe("reopened");
+    expect(evidence.find(({ hash }) => hash === history.at(-1).evidence).summary).toContain(
+      "version 1 of the grader",
+    );
+    expect(evidence.at(-1).verdict).toBe("contradicts");
   });
 
   it("pause at a budget, survive kill -9 and buy no stored reply again", async () => {
