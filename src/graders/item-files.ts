@@ -12,7 +12,8 @@ import { megabytes } from "../tasks/limits.js";
 import { type PlacedRow, splitRows } from "../tasks/rows.js";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
-const DELIMITERS = [",", ";", "\t"];
+/** A space after each one must not become the first character of an output. */
+const DELIMITERS = [", ", "; ", ",", ";", "\t"];
 const WORDS: Record<Label, string[]> = {
   pass: ["pass", "passed", "yes", "y", "true", "1", "1.0", "good", "correct"],
   fail: ["fail", "failed", "no", "n", "false", "0", "0.0", "bad", "wrong", "incorrect"],
@@ -22,7 +23,8 @@ export const writtenLabelSchema = z.unknown().transform((value, context): Label 
   const word = String(value).trim().toLowerCase();
   if (WORDS.pass.includes(word)) return "pass";
   if (WORDS.fail.includes(word)) return "fail";
-  const found = value == null || word === "" ? "missing" : `"${word.slice(0, 40)}" is no label`;
+  const found =
+    value == null || word === "" ? "missing" : `${JSON.stringify(word.slice(0, 40))} is no label`;
   context.addIssue(`${found}; write pass or fail (or yes and no, true and false, 1 and 0)`);
   return z.NEVER;
 });
@@ -88,7 +90,9 @@ async function readRows<T extends { task?: string; task_id?: string }>(
 /** Rows are numbered as a spreadsheet shows them. */
 function splitTable(text: string, path: string): PlacedRow[] {
   const isHeader = (cells: readonly string[]): boolean =>
-    cells.length > 1 && cells.some((cell) => cell.trim().toLowerCase() === "output");
+    [/^task[ _-]?(id)?$/i, /^output$/i].every((name) =>
+      cells.some((cell) => name.test(cell.trim())),
+    );
   // Outputs are full of commas and semicolons, so the header alone tells which one divides columns.
   const delimiter = DELIMITERS.find((candidate) =>
     Papa.parse<string[]>(text, { delimiter: candidate, preview: 20 }).data.some(isHeader),

@@ -25,6 +25,7 @@ describe("labelled outputs", () => {
     ["a.csv", 'task,output,label\n7,"a, b;\nc",pass\nt2,x,fail\n'],
     ["a.csv", '\uFEFFTask;Output;LABEL\r\n7;"a, b;\r\nc";TRUE\r\n;;\r\n\r\nt2;x;False\r\n'],
     ["a.CSV", 'My labels\n\nLabel,Task ID,Output,Seen\nyes,7,"a, b;\nc",\n No ,t2,x,May'],
+    ["a.csv", 'task, output, label\n7, "a, b;\nc", Pass\nt2, x, Fail\n'],
     ["a.tsv", 'task\toutput\tlabel\n7\t"a, b;\nc"\t1\nt2\tx\t0\n'],
     [
       "a.jsonl",
