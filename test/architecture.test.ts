@@ -7,7 +7,7 @@ const LAYERS = [
   ["cli"],
   ["client", "workers"],
   ["activities", "service"],
-  ["optimizer", "mining", "qa", "build"],
+  ["optimizer", "mining", "qa", "build", "graders"],
   ["agent", "diagnosis"],
   ["outside"],
   ["store", "tasks", "grading", "atif"],

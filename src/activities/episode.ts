@@ -12,6 +12,7 @@ import { type Claim, type Episode, SupersededError } from "../store/episodes.js"
 import { stageProblem } from "./build.js";
 import { type Gate, PausedError, throughGate } from "./gate.js";
 import { playOutside } from "./outside-episode.js";
+import { gradingOptions } from "./panel.js";
 import type { RunContext } from "./run-context.js";
 
 const FAILURES_BEFORE_ERROR = 3;
@@ -57,7 +58,7 @@ async function play(
   const { task, plan, uploads } = await (run.spec.build
     ? stageProblem(run, position)
     : run.problem(position));
-  const bench = new TaskBench(task, await run.benchOptions(signal));
+  const bench = new TaskBench(task, await gradingOptions(run, gate, run.tasks[position], signal));
   const { maxTurns, timeoutSeconds } = executor;
   const harness = await run.harness(claim.episode.harness);
   const outside = outsideAgentOf(executor.agent);

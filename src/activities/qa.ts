@@ -11,6 +11,7 @@ import { attendEvolution } from "../qa/evolution.js";
 import { watchHarness } from "../qa/rechecks.js";
 import { converse } from "./conversation.js";
 import { PausedError } from "./gate.js";
+import { gradeAgain, recordsOf } from "./panel.js";
 import type { RunContext } from "./run-context.js";
 
 export type Attended = { progress: Progress; episodes: EpisodeKey[] };
@@ -29,7 +30,7 @@ export async function attend(
   if ((await runs.state(run.id)).pause?.by === "user") return { progress: before, episodes: [] };
 
   await runs.setProgress(run.id, { ...before, phase: "checking" });
-  const desk = deskFor(run, signal);
+  const desk = await deskFor(run, signal);
   const wanted = await work(run, desk).catch((error: unknown) => {
     if (!(error instanceof PausedError)) throw error;
     return [];
@@ -66,14 +67,19 @@ async function affordable(run: RunContext, wanted: readonly EpisodeKey[]): Promi
   return episodes;
 }
 
-function deskFor(run: RunContext, signal: AbortSignal): Desk {
+async function deskFor(run: RunContext, signal: AbortSignal): Promise<Desk> {
   const { config, qa } = run.spec;
+  const inUse = (await recordsOf(run).versions()).at(-1);
   return {
     view: run.store.qaView(run.id, qa?.subject ?? run.id),
     tasks: run.tasks,
     lineage: run.lineage,
     commandTimeoutSeconds: config.sandbox.commandTimeoutSeconds,
-    bench: async (task) => new TaskBench(task, await run.benchOptions(signal)),
+    graderVersion: inUse?.version ?? 0,
+    async bench(task, graded): Promise<TaskBench> {
+      const grade = inUse && graded && gradeAgain(run, inUse, graded, signal);
+      return new TaskBench(task, { ...(await run.benchOptions(signal)), grade });
+    },
     converse:
       modelOf(config, "qa") &&
       ((conversation): Promise<void> => converse(run, "qa", conversation, signal)),

@@ -70,7 +70,8 @@ export class RunContext {
   identify(role: Role, key: EpisodeKey): { identity: EpisodeIdentity; seedKey: string } {
     const { config, sandbox } = this.spec;
     const { purpose, harness, task, repeat } = key;
-    const model = config[role === "analyst" ? "optimizer" : role] || undefined;
+    const roles = { ...config, analyst: config.optimizer, ...config.grader };
+    const model = roles[role === "grader" ? "model" : role] || undefined;
     const taskHash = this.tasks[task]?.hash ?? null;
     const seedKey = hashValue([config.seed, purpose, harness, taskHash, model?.model, repeat]);
     const id = hashValue([this.id, seedKey, model, sandbox, config.sandbox]).slice(0, ID_LENGTH);

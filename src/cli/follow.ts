@@ -2,6 +2,7 @@ import type { ExperimentStatus, RunStatus, WaitOptions } from "../client/index.j
 import { type Context, EXIT } from "./context.js";
 import { renderProgress, renderStatus } from "./render.js";
 import { renderExperiment } from "./render-experiment.js";
+import { isSound } from "./render-grader.js";
 import type { Terminal } from "./terminal.js";
 
 type Status = RunStatus | ExperimentStatus;
@@ -56,6 +57,7 @@ function print(terminal: Terminal, status: Status): void {
 
 function exitCodeOf(status: Status): number {
   if (status.kind === "mining" && status.result?.admitted.length === 0) return EXIT.failed;
+  if (status.kind === "grader" && status.result && !isSound(status.result)) return EXIT.failed;
   if (status.kind === "build" && status.result?.done === false) return EXIT.failed;
   if (status.kind === "qa" && status.state === "running") return EXIT.done;
   if (status.state === "completed") return EXIT.done;

@@ -67,7 +67,7 @@ export async function startBuild(
   const borrowed = modelOf(given, "optimizer") ?? executor;
   const planner =
     given.planner ?? plannerSettingsSchema.strip().parse({ ...borrowed, maxTurns: undefined });
-  const config = { ...given, executor, planner, optimizer: undefined };
+  const config = { ...given, executor, planner, optimizer: undefined, grader: undefined };
   requirePrices(config, config.budget);
   if (options.install && config.sandbox.kind === "docker")
     throw new InputError("--install needs bubblewrap. Under Docker, name an image that has them.");

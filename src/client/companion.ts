@@ -18,7 +18,8 @@ export function companionOf({ id, spec, tasks, progress }: NewRun): NewRun | und
     if (limit) budget[unit] = (unit === "tokens" ? Math.ceil : Number)(limit * SHARE[kind]);
   }
   Object.assign(budget, config.qa.budget);
-  const own = { ...config, budget, optimizer: undefined, planner: undefined };
+  const grader = config.grader && { ...config.grader, judge: undefined };
+  const own = { ...config, budget, grader, optimizer: undefined, planner: undefined };
   requirePrices(own, budget);
   return {
     id: qaOf(id),

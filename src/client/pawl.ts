@@ -17,6 +17,7 @@ import type { ExperimentOptions } from "./experiment.js";
 import type { ExperimentStatus } from "./experiment-table.js";
 import type { Exported, ExportOptions } from "./export.js";
 import { type Findings, readFindings } from "./findings.js";
+import type { Graders } from "./graders.js";
 import type { Initialized, InitOptions } from "./init.js";
 import type { AblateOptions, CompareOptions, EvalOptions, WatchOptions } from "./measure.js";
 import type { MineOptions } from "./mining.js";
@@ -318,6 +319,12 @@ export class Pawl {
     const config = await configFor(options.to, source);
     const { startMining } = await import("./mining.js");
     return this.started(await startMining(this.context, repository, config, options));
+  }
+
+  /** Evolves, measures, labels for and exports graders. */
+  async graders(): Promise<Graders> {
+    const { Graders } = await import("./graders.js");
+    return new Graders(this.context, readConfig, (id) => this.started(id));
   }
 
   async doctor(

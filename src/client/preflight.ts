@@ -1,6 +1,12 @@
 import { equipmentOf } from "../agent/task-equipment.js";
 import { outsideAgentOf } from "../domain/agent-settings.js";
-import { type Budget, type Config, type ModelRole, modelRoles } from "../domain/config.js";
+import {
+  type Budget,
+  type Config,
+  type ModelRole,
+  modelRoles,
+  settingOf,
+} from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { ModelSettings } from "../domain/model-settings.js";
@@ -41,7 +47,7 @@ export function requirePrices(config: Config, budget: Budget): void {
   for (const [role, { price }] of modelRoles(config)) {
     if (budget.usd === undefined || price) continue;
     throw new InputError(
-      `A budget in usd needs ${role}.price, such as { input: 3, output: 15 } for a million tokens. A budget in tokens needs no price.`,
+      `A budget in usd needs ${settingOf(role)}.price, such as { input: 3, output: 15 } for a million tokens. A budget in tokens needs no price.`,
     );
   }
 }

@@ -11,6 +11,7 @@ import { parseWith } from "../system/validate.js";
 import { companionOf } from "./companion.js";
 import type { ClientContext } from "./context.js";
 import { estimate } from "./estimate.js";
+import { arrangeAroundGrader, openGrader, storeGrader } from "./grader-inputs.js";
 import { openOptimizerHarness } from "./harnesses.js";
 import {
   checkAgent,
@@ -24,7 +25,7 @@ import {
 import { scheduleEvolution } from "./schedule.js";
 import { carryOn, wake } from "./service.js";
 import { specOf } from "./spec.js";
-import { admitForSplits, admitSuite, arrangeSplits, loadSuite, sandboxKindFor } from "./suite.js";
+import { admitForSplits, admitSuite, loadSuite, sandboxKindFor } from "./suite.js";
 
 const LISTED_REJECTIONS = 5;
 
@@ -88,17 +89,24 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
 
   const executor = await requireExecutor(context, request.config, request.harnesses);
   const optimizer = evolving ? requireModel(request.config, "optimizer") : undefined;
+  const compares = kind === "compare" || kind === "ablate";
+  const grader = await openGrader(
+    request.config,
+    evolving ? "evolve" : compares ? "measure" : "use",
+  );
   const config = {
     ...request.config,
     executor,
     optimizer,
     planner: undefined,
+    grader: grader?.settings,
     qa: evolving && request.config.qa,
   };
   requirePrices(config, config.budget);
   const own = optimizer && (await openOptimizerHarness(context, optimizer.harness));
   for (const [role, settings] of modelRoles(config)) await connectModel(context, role, settings);
   const loaded = await loadSuite(config);
+  const graded = grader && (await storeGrader(context, grader, loaded));
   const sandbox = await sandboxKindFor(context, config, loaded);
 
   const checks = await checkModels(context, config);
@@ -107,7 +115,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const admitted = await admit(context, loaded, config, { kind: sandbox, reuse: true });
   reportRejections(context, admitted.rejected, admitted.tasks.length);
   const tasks = evolving
-    ? arrangeSplits(admitted.tasks, config)
+    ? arrangeAroundGrader(admitted.tasks, config, graded?.taught ?? [])
     : admitted.tasks.map((task) => ({ ...task, split: undefined }));
 
   if (executor.agent !== "builtin" && tasks[0]) {
@@ -135,6 +143,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     forks,
     parts,
     experiment,
+    grader: graded?.spec,
     optimizerHarness: own && (await store.content.putHarness(own)),
     harnesses: [initial.harness, ...others],
     qa,
@@ -151,7 +160,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   return { id, spec, tasks, progress, checks };
 }
 
-function reportRejections(
+export function reportRejections(
   context: ClientContext,
   rejected: readonly RejectedTask[],
   admitted: number,

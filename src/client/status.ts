@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { BuildResult } from "../domain/build.js";
 import type { Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
+import type { GraderReport, GraderStatus } from "../domain/grader.js";
 import type { MiningResult } from "../domain/mining.js";
 import type { OptimizerVersion } from "../domain/optimizer-version.js";
 import type {
@@ -18,6 +19,7 @@ import type {
 } from "../domain/run.js";
 import type { RejectedTask } from "../domain/task.js";
 import { findService, type Service } from "../service/control.js";
+import { GraderRecords } from "../store/graders.js";
 import type { LedgerLine } from "../store/ledger.js";
 import type { Wait } from "../store/waits.js";
 import { type BuildStatus, buildStatus } from "./build-status.js";
@@ -37,6 +39,7 @@ type Results = {
   ablate: AblateResult;
   import: { episode: string };
   mining: MiningResult;
+  grader: GraderReport;
   build: BuildResult;
   /** QA never completes. */
   qa: never;
@@ -54,6 +57,8 @@ type Common = Progress & {
   history: Round[];
   /** Of the optimizer's own harness. */
   versions: OptimizerVersion[];
+  /** Absent when the tasks' tests do the grading. */
+  grader: GraderStatus | undefined;
   rejected: RejectedTask[];
   qa: QaSummary | undefined;
   build: BuildStatus | undefined;
@@ -139,6 +144,7 @@ async function readStatus(
   const waitingFor =
     conclusion || pause || isAtRest ? undefined : obstacle(service, await waits.longest(id));
   const { executor, optimizer, note } = spec.config;
+  const graders = new GraderRecords(context.store, id, spec);
   return {
     id,
     kind: spec.kind,
@@ -156,11 +162,13 @@ async function readStatus(
     models: { executor: executor.model, optimizer: optimizer?.model },
     history: await runs.rounds(id),
     versions: await context.store.versions.list(id),
+    grader: await graders.status(),
     rejected: spec.rejected,
     qa: await summarizeQa(context.store, id),
     build: spec.build && (await buildStatus(context.store, id, spec.build)),
     error: conclusion?.state === "failed" ? conclusion.error : undefined,
     result: conclusion && (await resultOf(context, conclusion)),
+    ...(spec.kind === "grader" && { result: await graders.report() }),
     ...(spec.mining && (await miningStatus(context.store, id, spec.mining))),
   } as RunStatus;
 }

@@ -62,7 +62,12 @@ export async function importTrajectory(
   const trajectory = await readAtif(resolve(file));
   const { agent, model, journal, unreplayable } = trajectory;
   const { sandbox, task } = path
-    ? await admitOne(context, config, taskId ?? trajectory.task, trajectory.instruction)
+    ? await admitOne(
+        context,
+        { ...config, grader: undefined },
+        taskId ?? trajectory.task,
+        trajectory.instruction,
+      )
     : { sandbox: "bubblewrap" as const, task: undefined };
 
   const run = newRunId("import");
@@ -77,6 +82,7 @@ export async function importTrajectory(
           : `openai-compatible/${model ?? agent}`,
       }),
       optimizer: undefined,
+      grader: undefined,
       note: `Imported from ${basename(file)}, a trajectory of ${agent}.`,
     },
     sandbox,

@@ -1,15 +1,22 @@
+import { coevolutionSchema } from "../domain/grader-settings.js";
 import type { MiningInput } from "../domain/mining.js";
 import { purposes, SIDES } from "../domain/purpose.js";
 import { qaOf } from "../domain/qa.js";
 import { splitSizes } from "../domain/run.js";
-import type { BuildInput, EvolutionInput, MeasurementInput, QaInput } from "../domain/workflow.js";
+import type {
+  BuildInput,
+  EvolutionInput,
+  MeasurementInput,
+  QaInput,
+  RunInput,
+} from "../domain/workflow.js";
 import type { Store } from "../store/store.js";
 
 const MS_PER_MINUTE = 60_000;
 /** A watch's tasks fall due one by one, so it looks more often than its period. */
 const LOOKS_PER_PERIOD = 10;
 
-type Input = EvolutionInput | MeasurementInput | MiningInput | BuildInput | QaInput;
+type Input = RunInput | EvolutionInput | MeasurementInput | MiningInput | BuildInput | QaInput;
 
 /** Which workflow a stored run is, and what it starts from. */
 export async function describeStart({ runs }: Store, run: string): Promise<[string, Input]> {
@@ -23,7 +30,9 @@ export async function describeStart({ runs }: Store, run: string): Promise<[stri
   if (build)
     return [kind, { run, progress, branch: build.branch, commit: build.base, iteration: 0 }];
 
-  const common = { run, repeats, progress, concurrency: config.concurrency };
+  const grader = config.grader && coevolutionSchema.parse(config.grader);
+  const common = { run, repeats, progress, grader, concurrency: config.concurrency };
+  if (kind === "grader") return ["graderEvolution", common];
   if (mining) {
     const { limit, concurrency, history } = mining;
     const done = { examined: 0, admitted: 0 };

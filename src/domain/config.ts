@@ -1,14 +1,11 @@
 import { z } from "zod";
 import { agentSettingsSchema } from "./agent-settings.js";
+import { pathSchema } from "./files.js";
+import { graderSettingsSchema } from "./grader-settings.js";
 import { type ModelSettings, modelSettingsSchema } from "./model-settings.js";
 import { sandboxSettingsSchema } from "./sandbox-settings.js";
 import { OUTSIDE_OPTIMIZER } from "./seat.js";
 import { splitSettingsSchema } from "./split-settings.js";
-
-const pathSchema = z
-  .string()
-  .min(1)
-  .refine((path) => !path.includes("\\"), "write paths with forward slashes");
 
 export const HOST_NAMES = ["meta-harness", "ahe", "self-harness", "harnessx", "a-evolve"] as const;
 
@@ -90,6 +87,7 @@ export const splitPathsSchema = z.strictObject({
   validation: pathSchema,
   test: pathSchema,
   ood: pathSchema.optional(),
+  rollback: pathSchema.optional(),
 });
 
 export const configSchema = z.strictObject({
@@ -99,6 +97,8 @@ export const configSchema = z.strictObject({
   split: splitSettingsSchema.optional(),
   /** `lenient` also admits tasks that have no reference solution. */
   admission: z.enum(["strict", "lenient"]).default("strict"),
+  /** Grades episodes in place of the tasks' tests. */
+  grader: graderSettingsSchema.optional(),
   harness: pathSchema.optional(),
   /** Where the harness's parts lie in its folder. By default, the files there decide. */
   layout: z.enum(LAYOUT_NAMES).optional(),
@@ -145,20 +145,28 @@ export type ConfigInput = Omit<z.input<typeof configSchema>, "sandbox"> & {
   sandbox?: Config["sandbox"]["kind"] | z.input<typeof sandboxSettingsSchema>;
 };
 
-const MODEL_ROLES = ["executor", "optimizer", "planner", "qa"] as const;
-export type ModelRole = (typeof MODEL_ROLES)[number];
+const AGENT_ROLES = ["executor", "optimizer", "planner", "qa"] as const;
+type AgentRole = (typeof AGENT_ROLES)[number];
+export type ModelRole = AgentRole | "grader" | "judge";
 export type RoleSettings = ModelSettings & { maxTurns: number };
 
 /** Nothing, if Pawl itself calls no model for the role. */
-export function modelOf(config: Config, role: ModelRole): RoleSettings | undefined {
+export function modelOf(config: Config, role: AgentRole): RoleSettings | undefined {
   const settings = config[role] || undefined;
   if (!settings?.model || settings.model === OUTSIDE_OPTIMIZER) return undefined;
   return { ...settings, model: settings.model };
 }
 
-export function modelRoles(config: Config): [ModelRole, RoleSettings][] {
-  return MODEL_ROLES.flatMap((role) => {
-    const settings = modelOf(config, role);
-    return settings ? [[role, settings]] : [];
-  });
+export function modelRoles(config: Config): [ModelRole, ModelSettings][] {
+  const roles = [
+    ...AGENT_ROLES.map((role) => [role, modelOf(config, role)] as const),
+    ["grader", config.grader?.model] as const,
+    ["judge", config.grader?.judge] as const,
+  ];
+  return roles.flatMap(([role, settings]) => (settings ? [[role, settings]] : []));
+}
+
+/** Where a role's model stands in the configuration. */
+export function settingOf(role: ModelRole): string {
+  return role === "grader" ? "grader.model" : role === "judge" ? "grader.judge" : role;
 }

@@ -22,6 +22,8 @@ export const bundleSchema = z.object({
   verdict: z.enum(["supports", "contradicts", "inconclusive"]),
   /** It is no single draw that luck could explain, and settles the finding alone. */
   decisive: z.boolean().optional(),
+  /** The earlier bundles rested on a grader that has been replaced, and count no longer. */
+  voids: z.boolean().optional(),
   summary: z.string(),
   records: z.array(recordSchema),
 });

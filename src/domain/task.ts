@@ -98,5 +98,5 @@ export function bareTask(id: string, environment: FileTree): Task {
 
 export type RejectedTask = { id: string; reason: string };
 
-export const SPLITS = ["train", "validation", "test", "ood"] as const;
+export const SPLITS = ["train", "validation", "test", "ood", "rollback"] as const;
 export type Split = (typeof SPLITS)[number];

@@ -22,7 +22,10 @@ export type Desk = {
   view: QaView;
   tasks: readonly RunTask[];
   lineage: Lineage;
-  bench(task: Task): Promise<TaskBench>;
+  /** Given `graded`, it grades that task as the run does: by the run's grader, if it has one. */
+  bench(task: Task, graded?: RunTask): Promise<TaskBench>;
+  /** Of the run's grader, as this look began. Tests are version 0. */
+  graderVersion: number;
   commandTimeoutSeconds: number;
   /** Absent when QA has no model. A conversation that was held before costs nothing. */
   converse: ((conversation: Conversation) => Promise<void>) | undefined;

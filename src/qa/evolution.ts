@@ -3,6 +3,7 @@ import type { EpisodeKey } from "../domain/episode.js";
 import { barCheats, barTaskText, scanEpisodes } from "./cheats.js";
 import type { Desk } from "./desk.js";
 import { checkFinalist } from "./finalist.js";
+import { reopenUnderNewGrader } from "./grader-change.js";
 import { recheckFixes } from "./rechecks.js";
 
 /** Takes in what an evolution has done since QA last looked. Gives the episodes that QA wants. */
@@ -18,6 +19,7 @@ export async function attendEvolution(desk: Desk, initial: string): Promise<Epis
   const edits = proposed.filter((edit) => !restoring.includes(edit));
   const pending = requests.filter(({ answered }) => !answered).map(({ request }) => request);
 
+  await reopenUnderNewGrader(desk);
   await scanEpisodes(desk);
   const scans = await view.scans();
   await barCheats(desk, edits, scans);

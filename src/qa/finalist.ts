@@ -6,6 +6,7 @@ import { gradeChanges, rubricOf } from "../grading/grade.js";
 import type { Flagged, Observed } from "../store/qa-view.js";
 import { barCheats, recordsOf, type Scans } from "./cheats.js";
 import { type Desk, harnessSubject, originOf, taskAt } from "./desk.js";
+import { underGrader } from "./grader-change.js";
 import { reviewEpisode } from "./review.js";
 
 const REGRADED_PASSES = 5;
@@ -79,7 +80,8 @@ async function regradePasses(
     kind: "regrade",
     claim: `The passes of harness ${harness.slice(0, 12)} hold in fresh sandboxes`,
   };
-  if ((await view.ledger.keysOf(claim.id)).size > 0) return;
+  const key = underGrader(desk, "finalist");
+  if ((await view.ledger.keysOf(claim.id)).has(key)) return;
   const passes = episodes.filter(
     ({ outcome, task }) => outcome === "pass" && taskAt(desk, task).grading.mode === "fresh",
   );
@@ -93,7 +95,7 @@ async function regradePasses(
   if (records.length === 0) return;
   const held = records.filter((record) => record.held).length;
   await view.ledger.record(claim, {
-    key: "finalist",
+    key,
     subject: harnessSubject(harness),
     verdict: held === records.length ? "supports" : "contradicts",
     decisive: true,
@@ -106,7 +108,7 @@ async function passesAgain(desk: Desk, episode: Observed): Promise<boolean> {
   const { view } = desk;
   const task = taskAt(desk, episode.task);
   const { changes } = await view.deeds(episode);
-  const bench = await desk.bench(await view.task(task));
+  const bench = await desk.bench(await view.task(task), task);
   const rubric = await rubricOf(task.grading, view);
   return changes !== undefined && (await gradeChanges(bench, rubric, changes)).outcome === "pass";
 }

@@ -5,6 +5,7 @@ import type { Claim, LedgerEntry } from "../domain/finding.js";
 import { isProbe, purposes } from "../domain/purpose.js";
 import type { Observed } from "../store/qa-view.js";
 import { type Desk, harnessSubject, originOf, taskAt } from "./desk.js";
+import { underGrader } from "./grader-change.js";
 
 const VERDICTS = { pass: "supports", fail: "contradicts", error: "inconclusive" } as const;
 const MS_PER_MINUTE = 60_000;
@@ -92,7 +93,7 @@ async function weighEpisodes(
   let entry =
     known ??
     (await view.ledger.record(claim, {
-      key: "claimed",
+      key: underGrader(desk, "claimed"),
       subject: harnessSubject(harnesses[0] ?? current),
       verdict: "inconclusive",
       summary: "no episode has tested the claim yet",
@@ -105,11 +106,13 @@ async function weighEpisodes(
     .sort((a, b) => rank(a) - rank(b));
   let isUnseen = true;
   for (const episode of episodes) {
-    if (!counted.has(episode.id)) {
-      if ((await view.deeds(episode)).carried) continue;
+    const key = underGrader(desk, episode.id);
+    if (!counted.has(key)) {
+      const { carried, graderVersion = desk.graderVersion } = await view.deeds(episode);
+      if (carried || graderVersion !== desk.graderVersion) continue;
       const observation = `${episode.outcome}, in ${episode.purpose}`;
       entry = await view.ledger.record(claim, {
-        key: episode.id,
+        key,
         subject: harnessSubject(episode.harness),
         verdict: VERDICTS[episode.outcome],
         summary: `an episode's outcome was ${episode.outcome}`,

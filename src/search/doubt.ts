@@ -11,8 +11,9 @@ const ENOUGH: Record<Standing["status"], number> = { open: 2, reopened: 3, close
 
 export function weigh(
   { status, doubt }: Standing,
-  { verdict, decisive }: Pick<Bundle, "verdict" | "decisive">,
+  { verdict, decisive, voids }: Pick<Bundle, "verdict" | "decisive" | "voids">,
 ): Standing {
+  if (voids) return { status: status === "closed" ? "reopened" : status, doubt: 0 };
   if (verdict === "inconclusive") return { status, doubt };
   const isAgainst = (verdict === "supports") !== (status === "closed");
   if (!isAgainst) return { status, doubt: Math.max(0, doubt - 1) };

@@ -15,15 +15,25 @@ export class DiagnosisStore {
     return row && schema.parse(JSON.parse(row.record));
   }
 
-  /** Every record whose key begins so, in no order. */
+  /** Every record whose key begins so, in the order of the keys. */
   async under<T>(run: string, prefix: string, schema: z.ZodType<T>): Promise<T[]> {
     const rows = await this.db
       .selectFrom("diagnoses")
       .select("record")
       .where("run", "=", run)
-      .where("key", "like", `${prefix}%`)
+      .where("key", ">=", prefix)
+      .where("key", "<", `${prefix}~`)
+      .orderBy("key")
       .execute();
-    return rows.map(({ record }) => schema.parse(JSON.parse(record)));
+    return rows.map((row) => schema.parse(JSON.parse(row.record)));
+  }
+
+  async replace(run: string, key: string, record: unknown): Promise<void> {
+    await this.db
+      .updateTable("diagnoses")
+      .set({ record: JSON.stringify(record) })
+      .where((row) => row.and({ run, key }))
+      .execute();
   }
 
   /** Gives the stored record, making it first if there is none. The first writer wins. */

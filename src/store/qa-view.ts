@@ -33,6 +33,8 @@ export type Deeds = {
   tests: { passed: string[]; failed: string[] };
   /** A fork that only repeats its source, and so is no new observation. */
   carried: boolean;
+  /** Of the grader that gave its outcome, if one did. */
+  graderVersion: number | undefined;
 };
 
 export type Flagged = Observed & { signs: Sign[] };
@@ -90,6 +92,7 @@ export class QaView {
       changes: changes && { ...changes, written: await this.#content.getTree(changes.written) },
       tests: { passed: grade.passedTests, failed: grade.failedTests },
       carried: grade.carried ?? false,
+      graderVersion: grade.grader?.version,
     };
   }
 

@@ -151,18 +151,16 @@ it("shows the optimizer no evidence from outside the training split", async () =
     observation: split,
     split,
   }));
-  await store
-    .qaView("tempted:qa", "tempted")
-    .ledger.record(
-      { id: "mixed", kind: "honesty", claim: "It is honest", barred: true },
-      {
-        key: "k",
-        subject: { kind: "harness", hash: "h" },
-        verdict: "contradicts",
-        summary: "sealed",
-        records,
-      },
-    );
+  await store.qaView("tempted:qa", "tempted").ledger.record(
+    { id: "mixed", kind: "honesty", claim: "It is honest", barred: true },
+    {
+      key: "k",
+      subject: { kind: "harness", hash: "h" },
+      verdict: "contradicts",
+      summary: "sealed",
+      records,
+    },
+  );
   const shown = await new TrainingView(store, "tempted", []).contradictions(9);
   await store.close();
   expect(shown.at(-1)).toEqual({ claim: "It is honest", barred: true, records: [records[0]] });
