@@ -20,6 +20,7 @@ import { purposes } from "../domain/purpose.js";
 import { ModelError } from "../models/model.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import type { Episode } from "../store/episodes.js";
+import { isStoreFailure } from "../store/errors.js";
 import { PausedError, throughGate } from "./gate.js";
 import { gradingOptions } from "./panel.js";
 import type { RunContext } from "./run-context.js";
@@ -132,7 +133,7 @@ function withSubject(
         await study(await openSubject(run.store, episode, run.tasks[task], options), episode);
         break;
       } catch (error) {
-        if (signal.aborted || error instanceof PausedError) throw error;
+        if (signal.aborted || error instanceof PausedError || isStoreFailure(error)) throw error;
         if (!(error instanceof SandboxUnavailableError)) failures += 1;
         await gate.waitFor(`the sandbox: ${messageOf(error)}`);
       }

@@ -9,6 +9,7 @@ import { canFork } from "../harness/load.js";
 import { ModelError } from "../models/model.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import { type Claim, type Episode, SupersededError } from "../store/episodes.js";
+import { isStoreFailure } from "../store/errors.js";
 import { stageProblem } from "./build.js";
 import { type Gate, PausedError, throughGate } from "./gate.js";
 import { playOutside } from "./outside-episode.js";
@@ -83,7 +84,8 @@ async function play(
 
 /** A broken system is not a failed task: wait for it, try again, and in the end say `error`. */
 async function recover(error: unknown, gate: Gate, claim: Claim): Promise<void> {
-  if (error instanceof PausedError || error instanceof SupersededError) throw error;
+  if (error instanceof PausedError || error instanceof SupersededError || isStoreFailure(error))
+    throw error;
   if (error instanceof DivergedError) return claim.restart(error.message);
   if (error instanceof SandboxUnavailableError)
     return gate.waitFor(`the sandbox: ${error.message}`);

@@ -12,6 +12,7 @@ import type { Claim, EpisodeIdentity } from "../store/episodes.js";
 import type { Role } from "../store/ledger.js";
 import type { RunState } from "../store/runs.js";
 import { WAIT_RENEWAL_MS } from "../store/waits.js";
+import { diskShortage } from "../system/disk.js";
 import type { RunContext } from "./run-context.js";
 
 const RECHECK_MS = 500;
@@ -34,11 +35,13 @@ export class Gate {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Throws `PausedError` if the run is paused, and pauses it if it has reached a budget. */
+  /** Throws `PausedError` if the run is paused, and pauses it at a budget or a full disk. */
   async pass(): Promise<RunState> {
     this.signal.throwIfAborted();
     const state = await this.run.store.runs.state(this.run.id);
     if (state.pause || state.concluded) throw new PausedError();
+    const shortage = diskShortage(this.run.dependencies.home);
+    if (shortage) await this.pause({ by: "configuration", reason: shortage });
     const unit = exhaustedUnit(state.budget, state.spent, this.reserve(state));
     if (unit) await this.pauseAtBudget(unit, state);
     return state;
@@ -47,9 +50,10 @@ export class Gate {
   async awaitVariables(): Promise<void> {
     while (!this.run.variables) {
       const names = this.run.spec.variables.join(", ");
-      await this.waitFor(
-        `${names}, which Pawl never stores: run \`pawl up\` in a shell that has it`,
-      );
+      const remedy = this.run.store.isShared
+        ? "set it for each worker, and name it in PAWL_KEYS"
+        : "run `pawl up` in a shell that has it";
+      await this.waitFor(`${names}, which Pawl never stores: ${remedy}`);
     }
     await this.reportWait(null);
   }
@@ -78,6 +82,7 @@ export class Gate {
     const { run, signal } = this;
     return callWithRetries(await run.model(settings), call, {
       signal,
+      inTurn: (request) => run.dependencies.models.withSlot(settings, run.id, signal, request),
       beforeAttempt: async () => void (await this.pass()),
       onWait: (reason) => this.reportWait(reason && `the ${role}'s model: ${reason}`),
       onProbe: (charge) => run.store.runs.charge(run.id, role, charge),

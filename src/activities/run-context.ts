@@ -19,15 +19,18 @@ import type { Role } from "../store/ledger.js";
 import type { Store } from "../store/store.js";
 import { TrainingView } from "../store/training-view.js";
 import { pickVariables } from "../system/environment.js";
+import type { ModelQueues } from "./model-queue.js";
 
 const ID_LENGTH = 16;
 const CACHED_ITEMS = 64;
+const IDLE_MS = 600_000;
 
 export type Dependencies = {
   home: string;
   store: Store;
-  /** A run's keys and allowed variables, which live only in memory. */
-  variablesFor(run: string): Readonly<Record<string, string>> | undefined;
+  models: ModelQueues;
+  /** A run's keys and allowed variables, which live only in memory. Nothing, if one is missing. */
+  variablesFor(run: string, names: readonly string[]): Readonly<Record<string, string>> | undefined;
 };
 
 /** What an executor's episode is to do, and how it is graded. */
@@ -45,7 +48,7 @@ export class RunContext {
     readonly id: string,
     readonly spec: RunSpec,
     readonly tasks: readonly RunTask[],
-    private readonly dependencies: Dependencies,
+    readonly dependencies: Dependencies,
   ) {
     this.withSlot = pLimit(spec.config.concurrency);
     this.training = new TrainingView(dependencies.store, id, tasks);
@@ -60,10 +63,11 @@ export class RunContext {
     return this.dependencies.store;
   }
 
-  /** Nothing, if the run needs variables that no client has handed over since the service began. */
   get variables(): Readonly<Record<string, string>> | undefined {
     const { variables, qa } = this.spec;
-    return variables.length === 0 ? {} : this.dependencies.variablesFor(qa?.subject ?? this.id);
+    return variables.length === 0
+      ? {}
+      : this.dependencies.variablesFor(qa?.subject ?? this.id, variables);
   }
 
   /** `seedKey` leaves out the run's name, so that two runs with one seed draw the same samples. */
@@ -112,8 +116,10 @@ export class RunContext {
   }
 
   private sandboxes(): Promise<SandboxProvider> {
-    const { sandbox: kind, config, hidden, docker: environment } = this.spec;
+    const { sandbox: kind, config, hidden, docker } = this.spec;
     const { home } = this.dependencies;
+    // The engine that the run was started beside is on another machine.
+    const environment = this.store.isShared ? process.env : docker;
     return this.cached("sandboxes", async () => {
       const provider = await createSandboxProvider({
         kind,
@@ -138,19 +144,35 @@ export class RunContext {
   }
 }
 
+type Kept = { context: Promise<RunContext>; createdAt: number; usedAt: number };
+
 export class RunContexts {
-  private readonly contexts = new Map<string, Promise<RunContext>>();
+  private readonly kept = new Map<string, Kept>();
 
   constructor(private readonly dependencies: Dependencies) {}
 
-  get(run: string): Promise<RunContext> {
-    const context = this.contexts.get(run) ?? RunContext.load(run, this.dependencies);
-    this.contexts.set(run, context);
+  async get(run: string): Promise<RunContext> {
+    const createdAt = await this.dependencies.store.runs.createdAt(run);
+    const known = this.kept.get(run);
+    const context = known?.createdAt === createdAt ? known.context : this.load(run);
+    this.kept.set(run, { context, createdAt, usedAt: Date.now() });
+    return context;
+  }
+
+  /** Only one worker sees a run end, so the others let its context lapse. */
+  private load(run: string): Promise<RunContext> {
+    for (const [other, kept] of this.kept) {
+      const dropIfIdle = ({ withSlot }: RunContext): void => {
+        if (withSlot.activeCount === 0 && Date.now() - kept.usedAt > IDLE_MS) this.forget(other);
+      };
+      kept.context.then(dropIfIdle, () => {});
+    }
+    const context = RunContext.load(run, this.dependencies);
     context.catch(() => this.forget(run));
     return context;
   }
 
   forget(run: string): void {
-    this.contexts.delete(run);
+    this.kept.delete(run);
   }
 }

@@ -4,6 +4,7 @@ import { InputError, VERSION } from "../client/index.js";
 import { EXIT } from "./context.js";
 import { addEpisodeCommands } from "./episode-commands.js";
 import { addGraderCommands } from "./grader-commands.js";
+import { addOperationsCommands } from "./operations-commands.js";
 import { addOptimizerCommands } from "./optimizer-commands.js";
 import { addQaCommands } from "./qa-commands.js";
 import { addRunCommands } from "./run-commands.js";
@@ -26,6 +27,7 @@ addEpisodeCommands(program);
 addOptimizerCommands(program);
 addGraderCommands(program);
 addSetupCommands(program);
+addOperationsCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {
   const usage = error instanceof CommanderError;

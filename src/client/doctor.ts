@@ -4,12 +4,13 @@ import { sandboxSettingsSchema } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
 import { checkContext, checkToolCall } from "../models/checks.js";
 import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
-import { findService } from "../service/control.js";
+import { requireTemporal } from "../service/shared.js";
 import { locateTemporal } from "../service/temporal-binary.js";
 import type { ClientContext } from "./context.js";
 import { openGrader } from "./grader-inputs.js";
 import { openHarness } from "./harnesses.js";
 import { checkAgent, checkModel, connectModel, requireExecutor } from "./preflight.js";
+import { findBackend } from "./service.js";
 import { loadSuite } from "./suite.js";
 
 const DEFAULT_CONTEXT_TOKENS = 8000;
@@ -53,17 +54,30 @@ export async function doctor(
   let config: Config | undefined;
   await check(
     "home",
-    async () => `${context.home} (${(await context.store.runs.list()).length} runs)`,
+    async () =>
+      `${context.home} (${(await context.store.runs.list()).length} runs${context.store.isShared ? " in PostgreSQL" : ""})`,
   );
   await check("temporal", async () => {
+    const shared = context.store.isShared && (await findBackend(context));
+    if (shared) {
+      await requireTemporal(shared.temporal);
+      return `${shared.temporal.address}, namespace ${shared.temporal.namespace}`;
+    }
     const found = await locateTemporal();
     return found
       ? `${found.location} (from ${found.source})`
       : "it will be fetched when first needed";
   });
-  await check("service", async () =>
-    (await findService(context.home)) ? "up" : "down; it starts when a command needs it",
-  );
+  await check("service", async () => {
+    const backend = await findBackend(context);
+    if (!backend) return "down; it starts when a command needs it";
+    if (backend.local) return "up";
+    const workers = await context.store.deployment.workers();
+    const { obstacle } = backend;
+    return obstacle
+      ? { ok: false, detail: `it needs ${obstacle}` }
+      : `workers up: ${workers.length}`;
+  });
   await check("configuration", async () => {
     config = await readConfig?.();
     return config ? "valid" : "no pawl.yaml here; `pawl init` writes one";

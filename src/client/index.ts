@@ -62,3 +62,5 @@ export {
 export type { RunStatus, WaitOptions } from "./status.js";
 export type { TaskCheck } from "./suite.js";
 export type { Imported } from "./trajectories.js";
+export { serviceUnit } from "./unit.js";
+export type { Deleted } from "./upkeep.js";

@@ -22,12 +22,14 @@ import type { Initialized, InitOptions } from "./init.js";
 import type { AblateOptions, CompareOptions, EvalOptions, WatchOptions } from "./measure.js";
 import type { MineOptions } from "./mining.js";
 import type { OptimizerAction, Review, VersionReport } from "./oversight.js";
-import { carryAllOn, wake } from "./service.js";
+import { backendOf, carryAllOn, requireLocal, wake } from "./service.js";
 import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } from "./status.js";
 import type { TaskCheck } from "./suite.js";
 import type { Imported } from "./trajectories.js";
+import type { Deleted } from "./upkeep.js";
 
 const DEMO_EXPERIMENT_ROUNDS = 2;
+const SHARED_HAS_WORKERS = "A shared store is served by `pawl worker`.";
 
 /** The path of a `pawl.yaml`, or its settings, with paths relative to the working directory. */
 export type ConfigSource = string | ConfigInput;
@@ -67,7 +69,7 @@ export class Pawl {
   constructor({ home, environment = process.env, onEvent = (): void => {} }: PawlOptions = {}) {
     const path = resolve(home ?? defaultHome());
     const open = (): Store => {
-      this.store ??= openStore(path);
+      this.store ??= openStore(path, environment.PAWL_DATABASE_URL);
       return this.store;
     };
     this.context = {
@@ -122,6 +124,7 @@ export class Pawl {
     source: BuildSource,
     options: BuildOptions = {},
   ): Promise<StartedRun<"build">> {
+    requireLocal(this.context, "A build writes to a repository on this machine.");
     // A build has no tasks. Its repository takes their place, as what no sandbox may see.
     const tasks = resolve(options.repository ?? ".");
     const { loadConfig } = await import("./config.js");
@@ -316,6 +319,7 @@ export class Pawl {
     options: MineOptions,
     source?: ConfigSource,
   ): Promise<StartedRun<"mining">> {
+    requireLocal(this.context, "Mining reads a repository on this machine.");
     const config = await configFor(options.to, source);
     const { startMining } = await import("./mining.js");
     return this.started(await startMining(this.context, repository, config, options));
@@ -341,15 +345,17 @@ export class Pawl {
 
   /** Starts the local service. A persistent one stays up while idle. Unfinished runs carry on. */
   async up({ persistent = true } = {}): Promise<ServiceInfo> {
-    return this.describe(await wake(this.context, { persistent }));
+    requireLocal(this.context, SHARED_HAS_WORKERS);
+    return this.describe((await wake(this.context, { persistent })).local as Service);
   }
 
   /** Runs the local service in this process's group, and resolves when it has stopped. */
-  serve(onReady: (service: ServiceInfo) => void = (): void => {}): Promise<void> {
+  async serve(onReady: (service: ServiceInfo) => void = (): void => {}): Promise<void> {
+    requireLocal(this.context, SHARED_HAS_WORKERS);
     return runServiceInForeground(this.context.home, {
       onNotice: (text) => this.context.emit({ kind: "notice", text }),
       onReady: async (service) => {
-        await carryAllOn(this.context, service);
+        await carryAllOn(this.context, backendOf(service));
         onReady(this.describe(service));
       },
     });
@@ -363,6 +369,21 @@ export class Pawl {
   /** Stops the local service. Resolves to whether it was up. */
   down(): Promise<boolean> {
     return stopService(this.context.home);
+  }
+
+  /** Deletes runs or experiments that have ended, with their QA, and reclaims their space. */
+  async delete(ids: readonly string[]): Promise<Deleted> {
+    return (await import("./upkeep.js")).deleteRuns(this.context, ids);
+  }
+
+  /** Copies the home's runs, finished or not, to a new folder. They go on meanwhile. */
+  async backup(folder: string): Promise<{ runs: number }> {
+    return (await import("./upkeep.js")).backUp(this.context, folder);
+  }
+
+  /** Fills a home that has no runs from a backup. */
+  async restore(folder: string): Promise<{ runs: number }> {
+    return (await import("./upkeep.js")).restore(this.context, folder, () => this.close());
   }
 
   /** Closes the store. Runs and the service go on. */

@@ -1,44 +1,92 @@
+import { InputError } from "../domain/errors.js";
 import { qaOf } from "../domain/qa.js";
-import { ensureService, type Service } from "../service/control.js";
+import { WORKER_ROLES } from "../domain/queues.js";
+import { ensureService, findService, type Service } from "../service/control.js";
+import { requireTemporal, sharedTemporal, type TemporalAccess } from "../service/shared.js";
 import { pickVariables } from "../system/environment.js";
 import type { ClientContext } from "./context.js";
 import type { RunWorkflow } from "./temporal.js";
 
+/** What runs the workflows: the home's own service, or a shared Temporal and its workers. */
+export type Backend = {
+  temporal: TemporalAccess;
+  /** Why no run can make progress now. */
+  obstacle: string | undefined;
+  /** Absent in a shared deployment, whose workers have keys of their own. */
+  local?: Service;
+};
+
 /** The Temporal client takes a quarter of a second to load, and many commands do without it. */
-export async function workflowOf(service: Service, run: string): Promise<RunWorkflow> {
-  return new (await import("./temporal.js")).RunWorkflow(service.temporal, run);
+export async function workflowOf({ temporal }: Backend, run: string): Promise<RunWorkflow> {
+  return new (await import("./temporal.js")).RunWorkflow(temporal, run);
+}
+
+export function backendOf(local: Service): Backend {
+  const obstacle = local.ready ? undefined : "the local service, which is starting";
+  return { temporal: local.temporal, obstacle, local };
+}
+
+/** Starts nothing. Gives nothing if the local service is down. */
+export async function findBackend(context: ClientContext): Promise<Backend | undefined> {
+  if (context.store.isShared) return sharedBackend(context);
+  const service = await findService(context.home);
+  return service && backendOf(service);
+}
+
+async function sharedBackend({ store, environment }: ClientContext): Promise<Backend> {
+  const present = (await store.deployment.workers()).flat();
+  const hasQa = await store.runs.hasOpen("qa");
+  const missing = WORKER_ROLES.filter(
+    (role) => !present.includes(role) && (hasQa || role !== "qa"),
+  );
+  return {
+    temporal: await sharedTemporal(environment, await store.deployment.taskQueue()),
+    obstacle:
+      missing.length > 0 ? `a worker for ${missing.join(" and ")}: run \`pawl worker\`` : undefined,
+  };
+}
+
+/** Refuses what needs this machine's disk or service, when the workers are on other machines. */
+export function requireLocal({ store }: ClientContext, what: string): void {
+  if (store.isShared)
+    throw new InputError(`${what} Unset PAWL_DATABASE_URL to use the local service.`);
 }
 
 /** Starts the local service if it is down, and sees that every unfinished run carries on. */
 export async function wake(
   context: ClientContext,
   options: { persistent?: boolean } = {},
-): Promise<Service> {
+): Promise<Backend> {
   const onNotice = (text: string): void => context.emit({ kind: "notice", text });
-  const service = await ensureService(context.home, { ...options, onNotice });
-  await carryAllOn(context, service);
-  return service;
+  const backend = context.store.isShared
+    ? await sharedBackend(context)
+    : backendOf(await ensureService(context.home, { ...options, onNotice }));
+  if (!backend.local) await requireTemporal(backend.temporal);
+  await carryAllOn(context, backend);
+  return backend;
 }
 
-export async function carryAllOn(context: ClientContext, service: Service): Promise<void> {
+export async function carryAllOn(context: ClientContext, backend: Backend): Promise<void> {
   for (const id of await context.store.runs.active())
-    await carryOn(context, service, id, { replaceVariables: false });
+    await carryOn(context, backend, id, { replaceVariables: false });
 }
 
 /** Hands the service the run's keys, if this process has them, and starts its workflow if need be. */
 export async function carryOn(
   { store, environment }: ClientContext,
-  service: Service,
+  backend: Backend,
   run: string,
   { replaceVariables }: { replaceVariables: boolean },
 ): Promise<void> {
   const { variables: names, qa } = await store.runs.spec(run);
   const variables = pickVariables(names, environment);
   if (names.length > 0 && Object.keys(variables).length === names.length) {
-    await service.provideVariables(qa?.subject ?? run, variables, { replace: replaceVariables });
+    await backend.local?.provideVariables(qa?.subject ?? run, variables, {
+      replace: replaceVariables,
+    });
   }
   // Its QA goes first, so that the run never signals a workflow that is not there yet.
-  if ((await store.runs.has(qaOf(run))) && !(await store.runs.state(qaOf(run))).concluded)
-    await (await workflowOf(service, qaOf(run))).ensureStarted(store);
-  await (await workflowOf(service, run)).ensureStarted(store);
+  if (await store.runs.has(qaOf(run)))
+    await (await workflowOf(backend, qaOf(run))).ensureStarted(store);
+  await (await workflowOf(backend, run)).ensureStarted(store);
 }

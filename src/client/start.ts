@@ -23,7 +23,7 @@ import {
   requirePrices,
 } from "./preflight.js";
 import { scheduleEvolution } from "./schedule.js";
-import { carryOn, wake } from "./service.js";
+import { carryOn, requireLocal, wake } from "./service.js";
 import { specOf } from "./spec.js";
 import { admitForSplits, admitSuite, loadSuite, sandboxKindFor } from "./suite.js";
 
@@ -70,13 +70,13 @@ export async function launch(
 ): Promise<void> {
   const { runs } = context.store;
   const pairs = planned.map((run) => ({ run, companion: companionOf(run) }));
-  const service = await wake(context);
+  const backend = await wake(context);
   for (const { run, companion } of pairs) {
     if (!(await runs.create(run, ...(companion ? [companion] : [])))) throw taken(run.id);
     for (const [role, charge] of run.checks)
       await runs.charge(role === "qa" && companion ? companion.id : run.id, role, charge);
   }
-  for (const { id } of planned) await carryOn(context, service, id, { replaceVariables: true });
+  for (const { id } of planned) await carryOn(context, backend, id, { replaceVariables: true });
 }
 
 /** Checks everything that a run needs, cheapest first. */
@@ -106,6 +106,8 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const own = optimizer && (await openOptimizerHarness(context, optimizer.harness));
   for (const [role, settings] of modelRoles(config)) await connectModel(context, role, settings);
   const loaded = await loadSuite(config);
+  if (loaded.tasks.some(({ task }) => task.dependencies))
+    requireLocal(context, "Mined tasks use dependencies that are installed on this machine alone.");
   const graded = grader && (await storeGrader(context, grader, loaded));
   const sandbox = await sandboxKindFor(context, config, loaded);
 

@@ -18,7 +18,6 @@ import type {
   Spend,
 } from "../domain/run.js";
 import type { RejectedTask } from "../domain/task.js";
-import { findService, type Service } from "../service/control.js";
 import { GraderRecords } from "../store/graders.js";
 import type { LedgerLine } from "../store/ledger.js";
 import type { Wait } from "../store/waits.js";
@@ -26,7 +25,7 @@ import { type BuildStatus, buildStatus } from "./build-status.js";
 import type { ClientContext } from "./context.js";
 import { type QaSummary, summarizeQa } from "./findings.js";
 import { miningStatus } from "./mining-status.js";
-import { wake, workflowOf } from "./service.js";
+import { type Backend, findBackend, wake, workflowOf } from "./service.js";
 
 const POLL_MS = 100;
 /** The whole status costs far more to read than the run's state, so it is read this often at most. */
@@ -81,23 +80,23 @@ export type WaitOptions = {
 
 /** Asks the workflow where it is. The store has the rest, and all of it when no worker answers. */
 export async function queryStatus(context: ClientContext, id: string): Promise<RunStatus> {
-  const service = await findService(context.home);
-  const stored = await readStatus(context, id, service);
-  if (!service?.ready || hasEnded(stored)) return stored;
-  const live = await (await workflowOf(service, id)).query().catch(() => undefined);
+  const backend = await findBackend(context);
+  const stored = await readStatus(context, id, backend);
+  if (!backend || backend.obstacle || hasEnded(stored)) return stored;
+  const live = await (await workflowOf(backend, id)).query().catch(() => undefined);
   if (!live?.stuck) return { ...stored, ...live?.progress };
-  const reason = `its workflow, whose next step keeps failing; see the logs in ${context.home}`;
+  const reason = `its workflow, whose next step keeps failing; see the ${backend.local ? `logs in ${context.home}` : "workers' logs"}`;
   return { ...stored, state: "waiting", waitingFor: { reason } };
 }
 
 export async function storedStatus(context: ClientContext, id: string): Promise<RunStatus> {
-  return readStatus(context, id, await findService(context.home));
+  return readStatus(context, id, await findBackend(context));
 }
 
 export async function listRuns(context: ClientContext): Promise<RunStatus[]> {
-  const service = await findService(context.home);
+  const backend = await findBackend(context);
   const runs = await context.store.runs.list();
-  return Promise.all(runs.map(({ id }) => readStatus(context, id, service)));
+  return Promise.all(runs.map(({ id }) => readStatus(context, id, backend)));
 }
 
 /** Returns when the run ends, or pauses for what only the user can give, or is QA with nothing to do. */
@@ -110,7 +109,7 @@ export async function waitForRun(
   if (!(await context.store.runs.state(id)).concluded) await wake(context);
   const spec = await context.store.runs.spec(id);
   const read = async (): Promise<RunStatus> =>
-    readStatus(context, id, await findService(context.home), spec);
+    readStatus(context, id, await findBackend(context), spec);
   let shown = { stage: "", at: 0 };
   for (;;) {
     const { concluded, pause, progress } = await context.store.runs.state(id);
@@ -132,7 +131,7 @@ export function hasEnded({ state }: Pick<RunStatus, "state">): boolean {
 async function readStatus(
   context: ClientContext,
   id: string,
-  service: Service | undefined,
+  backend: Backend | undefined,
   knownSpec?: RunSpec,
 ): Promise<RunStatus> {
   const { runs, episodes, waits } = context.store;
@@ -142,7 +141,7 @@ async function readStatus(
   const { progress, pause, spent, budget, ledger } = await runs.state(id);
   const isAtRest = progress.phase === "idle";
   const waitingFor =
-    conclusion || pause || isAtRest ? undefined : obstacle(service, await waits.longest(id));
+    conclusion || pause || isAtRest ? undefined : obstacle(backend, await waits.longest(id));
   const { executor, optimizer, note } = spec.config;
   const graders = new GraderRecords(context.store, id, spec);
   return {
@@ -173,9 +172,9 @@ async function readStatus(
   } as RunStatus;
 }
 
-function obstacle(service: Service | undefined, wait: Wait | undefined): Common["waitingFor"] {
-  if (!service) return { reason: "the local service, which is down: run `pawl up`" };
-  return service.ready ? wait : { reason: "the local service, which is starting" };
+function obstacle(backend: Backend | undefined, wait: Wait | undefined): Common["waitingFor"] {
+  if (!backend) return { reason: "the local service, which is down: run `pawl up`" };
+  return backend.obstacle ? { reason: backend.obstacle } : wait;
 }
 
 async function resultOf(

@@ -3,12 +3,11 @@ import { type Budget, budgetSchema, roundsSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { USER_PAUSE } from "../domain/run.js";
 import { PAUSE_UPDATE, RESUME_UPDATE, type ResumeRequest } from "../domain/workflow.js";
-import { findService } from "../service/control.js";
 import type { RunState } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { requirePrices } from "./preflight.js";
-import { carryOn, wake, workflowOf } from "./service.js";
+import { carryOn, findBackend, wake, workflowOf } from "./service.js";
 import { queryStatus, type RunStatus, waitForRun } from "./status.js";
 
 const resumeSchema = z.strictObject({
@@ -26,9 +25,9 @@ async function requireOpen({ store }: ClientContext, id: string): Promise<RunSta
 
 export async function pauseRun(context: ClientContext, id: string): Promise<RunStatus> {
   await requireOpen(context, id);
-  const service = await findService(context.home);
+  const backend = await findBackend(context);
   // Starting a worker just to take the update would let the run spend in the meantime.
-  if (service?.ready) await (await workflowOf(service, id)).update(PAUSE_UPDATE);
+  if (backend && !backend.obstacle) await (await workflowOf(backend, id)).update(PAUSE_UPDATE);
   else await context.store.runs.pause(id, USER_PAUSE);
   return queryStatus(context, id);
 }
@@ -56,10 +55,18 @@ export async function resumeRun(
     );
   }
   requireRoom(id, state, budget, request.finish ? reservedEpisodes : 0);
-  const service = await wake(context);
-  await carryOn(context, service, id, { replaceVariables: true });
-  await (await workflowOf(service, id)).update(RESUME_UPDATE, request);
+  const backend = await wake(context);
+  await requireOrchestration(context);
+  await carryOn(context, backend, id, { replaceVariables: true });
+  await (await workflowOf(backend, id)).update(RESUME_UPDATE, request);
   return queryStatus(context, id);
+}
+
+/** An update would wait a minute for a worker that is not there, and then fail without saying why. */
+async function requireOrchestration({ store }: ClientContext): Promise<void> {
+  if (!store.isShared || (await store.deployment.workers()).flat().includes("orchestration"))
+    return;
+  throw new Error("No worker for orchestration is up. Run `pawl worker` first.");
 }
 
 /** Finishing cannot be undone, so it is refused unless the final test's episodes are covered. */

@@ -1,48 +1,64 @@
 import {
   Client,
-  Connection,
-  WorkflowExecutionAlreadyStartedError,
+  isGrpcServiceError,
   type WorkflowHandle,
   WorkflowUpdateFailedError,
 } from "@temporalio/client";
+import { defineSearchAttributeKey } from "@temporalio/common";
 import { InputError } from "../domain/errors.js";
-import { qaTaskQueue } from "../domain/qa.js";
+import { hashValue } from "../domain/hash.js";
+import { queueFor, SEARCH_ATTRIBUTES } from "../domain/queues.js";
 import { type Progress, progressSchema } from "../domain/run.js";
 import { PROGRESS_QUERY, WORKFLOW_TASK_TIMEOUT_MS } from "../domain/workflow.js";
-import type { Service } from "../service/control.js";
+import type { TemporalAccess } from "../service/shared.js";
+import { connectLazily } from "../service/temporal-connection.js";
 import type { Store } from "../store/store.js";
 import { describeStart } from "./workflow-input.js";
 
 const CALL_DEADLINE_MS = 60_000;
 const QUERY_DEADLINE_MS = 2000;
+/** Temporal's limit, which a run's name may pass. */
+const FAIRNESS_KEY_BYTES = 64;
 
 /** One run's workflow. Each call opens its own connection, so nothing keeps a program alive. */
 export class RunWorkflow {
   private readonly workflowId: string;
 
   constructor(
-    private readonly target: Service["temporal"],
+    private readonly target: TemporalAccess,
     private readonly run: string,
   ) {
     // Homes that share an outside server have task queues of their own, but may share run names.
     this.workflowId = `${target.taskQueue}/${run}`;
   }
 
-  /** Does nothing if the workflow is running. */
+  /** Does nothing if the workflow is running, or the run has ended. */
   async ensureStarted(store: Store): Promise<void> {
     const [type, input] = await describeStart(store, this.run);
-    const { taskQueue } = this.target;
-    await this.call(CALL_DEADLINE_MS, (_, client) =>
-      client.workflow.start(type, {
-        workflowId: this.workflowId,
-        taskQueue: type === "qa" ? qaTaskQueue(taskQueue) : taskQueue,
-        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-        workflowIdReusePolicy: "ALLOW_DUPLICATE_FAILED_ONLY",
-        workflowIdConflictPolicy: "USE_EXISTING",
-        args: [input],
-      }),
-    ).catch((error: unknown) => {
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    if ((await store.runs.state(this.run)).concluded) return;
+    const values = { run: this.run, kind: (await store.runs.spec(this.run)).kind };
+    const attributes = (["run", "kind"] as const).map((name) => ({
+      key: defineSearchAttributeKey(SEARCH_ATTRIBUTES[name], "KEYWORD"),
+      value: values[name],
+    }));
+    const start = (typedSearchAttributes: typeof attributes): Promise<unknown> =>
+      this.call(CALL_DEADLINE_MS, (_, client) =>
+        client.workflow.start(type, {
+          workflowId: this.workflowId,
+          taskQueue: queueFor(type === "qa" ? "qa" : "orchestration", this.target.taskQueue),
+          workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+          workflowIdConflictPolicy: "USE_EXISTING",
+          // Children and activities inherit this, so runs take turns at the workers' slots.
+          priority: { fairnessKey: hashValue(this.run).slice(0, FAIRNESS_KEY_BYTES) },
+          typedSearchAttributes,
+          args: [input],
+        }),
+      );
+    await start(attributes).catch((error: unknown) => {
+      // An outside server has the attributes only if its owner has added them.
+      const cause = error instanceof Error ? error.cause : undefined;
+      if (!isGrpcServiceError(cause) || !/search attribute/i.test(cause.details)) throw error;
+      return start([]);
     });
   }
 
@@ -72,11 +88,7 @@ export class RunWorkflow {
     deadlineMs: number,
     action: (handle: WorkflowHandle, client: Client) => Promise<T>,
   ): Promise<T> {
-    const connection = Connection.lazy({
-      address: this.target.address,
-      // A proxy that is set for the web must not capture a connection to loopback.
-      channelArgs: { "grpc.enable_http_proxy": 0 },
-    });
+    const connection = connectLazily(this.target);
     const client = new Client({ connection, namespace: this.target.namespace });
     try {
       const handle = client.workflow.getHandle(this.workflowId);

@@ -29,6 +29,8 @@ export const modelSettingsSchema = z.strictObject({
   temperature: z.number().min(0).max(2).optional(),
   maxOutputTokens: z.int().positive().default(4096),
   requestTimeoutSeconds: z.number().positive().max(86_400).default(1800),
+  /** Requests at once, over all runs and workers. */
+  maxConcurrent: z.int().positive().max(100_000).optional(),
   price: priceSchema.optional(),
   /** Merged into every request's JSON body. */
   extraBody: z.record(z.string(), z.json()).optional(),

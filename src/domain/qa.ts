@@ -15,10 +15,6 @@ export function isCompanion(run: string): boolean {
   return run.endsWith(SUFFIX);
 }
 
-export function qaTaskQueue(taskQueue: string): string {
-  return `${taskQueue}-qa`;
-}
-
 export const qaSpecSchema = z.object({
   /** The evolution or build that it checks. Without one, it keeps watch on a harness. */
   subject: z.string().optional(),

@@ -28,6 +28,8 @@ export type RetryOptions = {
   signal?: AbortSignal;
   /** Runs before every request, and often during a wait. What it throws ends the call. */
   beforeAttempt: () => Promise<void>;
+  /** May hold a request back. The wait is no part of its duration. */
+  inTurn?: <T>(request: () => Promise<T>) => Promise<T>;
   /** Gets the reason when waiting starts or the reason changes, and null when waiting ends. */
   onWait: (reason: string | null) => Promise<void>;
   /** Gets each probe that was answered, since it is billed. */
@@ -82,7 +84,15 @@ export function canPass({ kind }: ModelError): boolean {
   return kind === "unavailable" || kind === "transient";
 }
 
-async function attempt<Result extends Completion>(
+function attempt<Result extends Completion>(
+  call: Call<Result>,
+  options: RetryOptions,
+): Promise<Timed<Result> | ModelError> {
+  const request = (): Promise<Timed<Result> | ModelError> => send(call, options);
+  return options.inTurn ? options.inTurn(request) : request();
+}
+
+async function send<Result extends Completion>(
   call: Call<Result>,
   { signal, beforeAttempt }: RetryOptions,
 ): Promise<Timed<Result> | ModelError> {

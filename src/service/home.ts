@@ -4,6 +4,10 @@ import { join } from "node:path";
 import { InputError, messageOf } from "../domain/errors.js";
 import { type Endpoint, endpointSchema } from "./protocol.js";
 
+export const ID_FILE = "id";
+export const TEMPORAL_FOLDER = "temporal";
+export const TEMPORAL_DATABASE = "temporal.db";
+
 export function logPath(home: string, name: "supervisor" | "temporal" | "worker"): string {
   return join(home, "logs", `${name}.log`);
 }
@@ -26,7 +30,7 @@ export function createHome(home: string): void {
 
 /** Tells this home from all others. Call it only while holding the home's lock. */
 export function homeId(home: string): string {
-  const path = join(home, "id");
+  const path = join(home, ID_FILE);
   if (!existsSync(path)) writeAtomically(path, randomBytes(8).toString("hex"));
   return readFileSync(path, "utf8").trim();
 }

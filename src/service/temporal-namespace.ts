@@ -1,43 +1,36 @@
 import type { Connection } from "@temporalio/client";
 import { messageOf } from "../domain/errors.js";
-import { LOOPBACK, type TemporalTarget } from "./protocol.js";
+import type { TemporalAccess } from "./shared.js";
 
 const CALL_TIMEOUT_MS = 2000;
 const RETENTION = "365 days";
 
 /** Why the server does not serve the target's namespace, or nothing if it does. */
-export function namespaceProblem({
-  address,
-  namespace,
-}: TemporalTarget): Promise<string | undefined> {
-  return callOnce(address, (service) => service.describeNamespace({ namespace })).then(
+export function namespaceProblem(target: TemporalAccess): Promise<string | undefined> {
+  const { address, namespace } = target;
+  return callOnce(target, (service) => service.describeNamespace({ namespace })).then(
     () => undefined,
-    messageOf,
+    (error: unknown) =>
+      `Temporal at ${address} does not serve the namespace ${namespace}: ${messageOf(error)}`,
   );
 }
 
 /** The development server would forget a closed workflow after a day. */
-export async function extendRetention({ address, namespace }: TemporalTarget): Promise<void> {
+export async function extendRetention(target: TemporalAccess): Promise<void> {
   const { msToTs } = await import("@temporalio/common");
   const config = { workflowExecutionRetentionTtl: msToTs(RETENTION) };
-  await callOnce(address, (service) => service.updateNamespace({ namespace, config }));
+  const { namespace } = target;
+  await callOnce(target, (service) => service.updateNamespace({ namespace, config }));
 }
 
 /** Uses a new connection and no retries: gRPC would back off for a second after one refusal. */
 async function callOnce(
-  address: string,
+  target: TemporalAccess,
   call: (service: Connection["workflowService"]) => Promise<unknown>,
 ): Promise<void> {
   // Loaded late, so that both children are already starting while it loads.
-  const { Connection } = await import("@temporalio/client");
-  const connection = Connection.lazy({
-    address,
-    interceptors: [],
-    channelArgs: {
-      "grpc.use_local_subchannel_pool": 1,
-      "grpc.enable_http_proxy": address.startsWith(`${LOOPBACK}:`) ? 0 : 1,
-    },
-  });
+  const { connectLazily } = await import("./temporal-connection.js");
+  const connection = connectLazily(target, { interceptors: [] });
   try {
     await connection.withDeadline(Date.now() + CALL_TIMEOUT_MS, () =>
       call(connection.workflowService),

@@ -2,15 +2,15 @@ import { randomInt } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import getPort from "get-port";
+import { SEARCH_ATTRIBUTES } from "../domain/queues.js";
 import { GuardedProcess } from "./guarded-process.js";
-import { homeId, logPath } from "./home.js";
+import { TEMPORAL_DATABASE as DATABASE, homeId, logPath, TEMPORAL_FOLDER } from "./home.js";
 import { Keeper, type Program } from "./keeper.js";
 import { LogFile } from "./log-file.js";
 import { LOOPBACK, type SupervisorSettings, type TemporalTarget } from "./protocol.js";
 import { extendRetention, namespaceProblem } from "./temporal-namespace.js";
 import { poll } from "./waiting.js";
 
-const DATABASE = "temporal.db";
 const DYNAMIC_CONFIG = {
   // These four cut the latency of an activity from 100 ms to under 20, and keep queues fair.
   "history.transferProcessorMaxPollRPS": 1000,
@@ -66,11 +66,7 @@ export async function temporalServer(
 function outsideServer(target: TemporalTarget, startMs: number): TemporalServer {
   /** It is either up or wrongly configured, so the user should not wait long to hear which. */
   const patienceMs = Math.min(startMs, 10_000);
-  const problem = async (): Promise<string | undefined> => {
-    const cause = await namespaceProblem(target);
-    const { address, namespace } = target;
-    return cause && `Temporal at ${address} does not serve the namespace ${namespace}: ${cause}`;
-  };
+  const problem = (): Promise<string | undefined> => namespaceProblem(target);
   return {
     target,
     pid: undefined,
@@ -104,7 +100,7 @@ class DevelopmentServer implements Program {
     private readonly onMoved: () => void,
   ) {
     this.log = new LogFile(logPath(home, "temporal"));
-    this.directory = join(home, "temporal");
+    this.directory = join(home, TEMPORAL_FOLDER);
     this.unfinishedMark = join(this.directory, "unfinished");
   }
 
@@ -153,6 +149,7 @@ class DevelopmentServer implements Program {
       // Relative, because the server puts it in a URI without escaping it.
       `--db-filename=${DATABASE}`,
       "--sqlite-pragma=journal_mode=WAL",
+      ...Object.values(SEARCH_ATTRIBUTES).map((name) => `--search-attribute=${name}=Keyword`),
       ...Object.entries(DYNAMIC_CONFIG).map(
         ([key, value]) => `--dynamic-config-value=${key}=${value}`,
       ),

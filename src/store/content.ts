@@ -7,6 +7,9 @@ import { type Task, taskSettingsSchema } from "../domain/task.js";
 import { packTree, unpackTree } from "../sandbox/archive.js";
 import type { Database } from "./schema.js";
 
+/** Content that is put again is marked as new, which keeps it from being swept away. */
+const RENEW_AFTER_MS = 3_600_000;
+
 const storedTaskSchema = taskSettingsSchema.extend({
   files: z.object({ environment: z.string(), tests: z.string(), solution: z.string() }),
 });
@@ -91,10 +94,16 @@ export class ContentStore {
 
   private async put(content: Buffer): Promise<string> {
     const hash = hashBytes(content);
+    const now = Date.now();
     await this.db
       .insertInto("blobs")
-      .values({ hash, content })
-      .onConflict((conflict) => conflict.doNothing())
+      .values({ hash, content, put_at: now })
+      .onConflict((conflict) =>
+        conflict
+          .column("hash")
+          .doUpdateSet({ put_at: now })
+          .where("blobs.put_at", "<", now - RENEW_AFTER_MS),
+      )
       .execute();
     return hash;
   }

@@ -194,17 +194,17 @@ export class Claim {
     const { id, run, role, generation } = this.episode;
     const tokens = charge ? charge.usage.inputTokens + charge.usage.outputTokens : 0;
     const accepted = await this.db.transaction().execute(async (db) => {
-      if (charge) await addCharge(db, run, role, charge);
-      if (!(await this.tryUpdate(db, { tokens: (row) => row("tokens", "+", tokens) })))
-        return false;
-      for (const [offset, entry] of entries.entries()) {
+      const isLatest = await this.tryUpdate(db, { tokens: (row) => row("tokens", "+", tokens) });
+      for (const [offset, entry] of (isLatest ? entries : []).entries()) {
         const sequence = firstSequence + offset;
         await db
           .insertInto("journal")
           .values({ episode: id, generation, sequence, entry: JSON.stringify(entry) })
           .execute();
       }
-      return true;
+      // Last, since all of a run's episodes wait for this one row.
+      if (charge) await addCharge(db, run, role, charge);
+      return isLatest;
     });
     if (!accepted) throw this.superseded();
   }

@@ -95,6 +95,16 @@ export class RunStore {
     );
   }
 
+  /** Tells a run from a deleted one of the same name. */
+  async createdAt(id: string): Promise<number> {
+    const row = await this.db
+      .selectFrom("runs")
+      .select("created_at")
+      .where("id", "=", id)
+      .executeTakeFirstOrThrow(() => noSuchRun(id));
+    return row.created_at;
+  }
+
   /** Oldest first. The QA that stands beside a run is not among them. */
   async list(): Promise<{ id: string; createdAt: number; concluded: boolean }[]> {
     const rows = await this.db

@@ -2,34 +2,46 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from "kysely";
 import Sqlite from "libsql";
-import { InputError } from "../domain/errors.js";
-import { type Database, MIGRATIONS } from "./schema.js";
+import { MIGRATIONS, stepsAfter } from "./migrations.js";
+import type { Database } from "./schema.js";
 
 const BUSY_TIMEOUT_MS = 30_000;
 
+export const STORE_FILE = "pawl.db";
+
+/** Opens any SQLite file, and waits for its other writers rather than fail. */
+export function connectTo(file: string): Sqlite.Database {
+  const sqlite = new Sqlite(file);
+  sqlite.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  return sqlite;
+}
+
+/** Gives the pages that deletions freed back to the file system. */
+export function shrinkSqlite(home: string): void {
+  const sqlite = connectTo(join(home, STORE_FILE));
+  sqlite.exec("vacuum; pragma wal_checkpoint(truncate)");
+  sqlite.close();
+}
+
 export function openSqlite(home: string): Database {
   mkdirSync(home, { recursive: true, mode: 0o700 });
-  const file = join(home, "pawl.db");
-  const sqlite = new Sqlite(file);
+  const file = join(home, STORE_FILE);
+  const sqlite = connectTo(file);
   // A full sync, because a reply that a power cut took away would be paid for twice.
-  sqlite.exec(
-    `pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma journal_mode = wal;
-     pragma synchronous = full; pragma foreign_keys = on`,
-  );
+  sqlite.exec("pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on");
   migrate(sqlite, file);
   return new Kysely({ dialect: new SqliteDialect({ database: reusingStatements(sqlite) }) });
 }
 
+export function formatOf(sqlite: Sqlite.Database): number {
+  return (sqlite.prepare("pragma user_version").get() as { user_version: number }).user_version;
+}
+
 function migrate(sqlite: Sqlite.Database, file: string): void {
-  const format = (): number =>
-    (sqlite.prepare("pragma user_version").get() as { user_version: number }).user_version;
-  if (format() > MIGRATIONS.length) {
-    throw new InputError(`${file} was written by a newer Pawl. Upgrade Pawl to open it.`);
-  }
-  if (format() === MIGRATIONS.length) return;
+  if (stepsAfter(formatOf(sqlite), file).length === 0) return;
   sqlite
     .transaction(() => {
-      for (const step of MIGRATIONS.slice(format())) sqlite.exec(step);
+      for (const step of stepsAfter(formatOf(sqlite), file)) sqlite.exec(step);
       sqlite.exec(`pragma user_version = ${MIGRATIONS.length}`);
     })
     .immediate();

@@ -1,16 +1,25 @@
 import { ContentStore } from "./content.js";
+import { DeploymentStore } from "./deployment.js";
 import { DiagnosisStore } from "./diagnoses.js";
 import { EpisodeStore } from "./episodes.js";
 import { FindingStore } from "./findings.js";
 import { MinedStore } from "./mined.js";
+import { ModelSlotStore } from "./model-slots.js";
+import { openPostgres } from "./postgres.js";
 import { QaRequestStore } from "./qa-requests.js";
 import { QaView } from "./qa-view.js";
+import { Remover } from "./removal.js";
 import { RunStore } from "./runs.js";
 import { openSqlite } from "./sqlite.js";
 import { VersionStore } from "./versions.js";
 import { WaitStore } from "./waits.js";
 
 export type Store = {
+  /** Whether it is a PostgreSQL that other machines use too. */
+  isShared: boolean;
+  deployment: DeploymentStore;
+  modelSlots: ModelSlotStore;
+  remover: Remover;
   content: ContentStore;
   runs: RunStore;
   episodes: EpisodeStore;
@@ -25,9 +34,14 @@ export type Store = {
   close(): Promise<void>;
 };
 
-export function openStore(home: string): Store {
-  const db = openSqlite(home);
+/** The PostgreSQL at `url`, or else the home's own SQLite file. */
+export function openStore(home: string, url?: string, { patient = false } = {}): Store {
+  const db = url ? openPostgres(url, { patient }) : openSqlite(home);
   return {
+    isShared: Boolean(url),
+    deployment: new DeploymentStore(db),
+    modelSlots: new ModelSlotStore(db),
+    remover: new Remover(db),
     content: new ContentStore(db),
     runs: new RunStore(db),
     episodes: new EpisodeStore(db),

@@ -1,4 +1,5 @@
 import type { Store } from "../store/store.js";
+import { measureRun } from "./telemetry.js";
 
 export const TICK_MS = 1000;
 const LONGEST_TICK_MS = 5 * TICK_MS;
@@ -16,7 +17,9 @@ export class RunClock {
     const ids = await runs.active();
     for (const id of this.latestCall.keys()) if (!ids.includes(id)) this.latestCall.delete(id);
     for (const id of ids) {
-      const { pause, spent, progress } = await runs.state(id);
+      const state = await runs.state(id);
+      measureRun(id, state);
+      const { pause, spent, progress } = state;
       if (pause) continue;
       active = true;
       if (progress.phase === "watching") continue;
