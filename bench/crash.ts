@@ -10,7 +10,15 @@ import { startSimulatedModels } from "../examples/demo/server.js";
 import type { ConfigInput, Pawl, RunStatus, ServiceInfo } from "../src/client/index.js";
 import { seedFrom } from "../src/domain/hash.js";
 import { packagePath } from "../src/system/paths.js";
-import { type JsonServer, median, rounded, run, serveJson, withScratchHome } from "./support.js";
+import {
+  type JsonServer,
+  median,
+  rounded,
+  run,
+  serveJson,
+  until,
+  withScratchHome,
+} from "./support.js";
 
 const MODEL_LATENCY_MS = 40;
 /** A reply that left the server this soon before a kill may not have been stored yet. */
@@ -76,10 +84,6 @@ class CountingServer {
     call.ended = Date.now();
     return reply;
   }
-}
-
-async function until(holds: () => Promise<boolean> | boolean): Promise<void> {
-  while (!(await holds())) await sleep(25);
 }
 
 async function begunEpisodes(pawl: Pawl): Promise<number> {

@@ -6,6 +6,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { Pawl } from "../src/client/index.js";
 
@@ -24,6 +25,10 @@ export async function withScratchHome<T>(
     await pawl.close();
     await rm(root, { recursive: true, force: true });
   }
+}
+
+export async function until(holds: () => Promise<boolean> | boolean): Promise<void> {
+  while (!(await holds())) await sleep(50);
 }
 
 export type JsonServer = { baseUrl: string; port: number; close(): void };

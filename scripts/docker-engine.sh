@@ -8,7 +8,7 @@ cache=${PAWL_ENGINE_CACHE:-/var/tmp/pawl-engine}
 # Socket paths are limited to about 100 bytes, so the run directory stays short.
 run=$(mktemp -d /var/tmp/pawl-d.XXXX)
 cgroup=$(basename "$run")
-export PAWL_TEST_IMAGE=pawl-test/base:1
+export PAWL_TEST_IMAGE=pawl-test/base:1 PAWL_TEST_ENGINE_PID=$run/docker.pid
 
 unpack_packages() {
   [ -x "$cache/packages/usr/sbin/dockerd" ] && return
@@ -49,18 +49,22 @@ TOML
   containerd --config "$run/containerd.toml" >"$run/containerd.log" 2>&1 </dev/null &
   containerd_pid=$!
   wait_for test -S "$run/containerd.sock"
-  dockerd --config-file "$run/daemon.json" -H "$DOCKER_HOST" --containerd "$run/containerd.sock" \
-    --data-root "$run/data" --exec-root "$run/exec" --pidfile "$run/docker.pid" \
-    --bridge=none --iptables=false --ip6tables=false --ip-forward=false --ip-masq=false \
-    --cgroup-parent="$cgroup" >"$run/dockerd.log" 2>&1 </dev/null &
-  dockerd_pid=$!
+  # An engine that the command stops comes back, as it would under a service manager.
+  while [ ! -e "$run/stopping" ]; do
+    dockerd --config-file "$run/daemon.json" -H "$DOCKER_HOST" --containerd "$run/containerd.sock" \
+      --data-root "$run/data" --exec-root "$run/exec" --pidfile "$PAWL_TEST_ENGINE_PID" \
+      --bridge=none --iptables=false --ip6tables=false --ip-forward=false --ip-masq=false \
+      --cgroup-parent="$cgroup" || sleep 1
+  done >"$run/dockerd.log" 2>&1 </dev/null &
+  keeper_pid=$!
   wait_for docker info
 }
 
 stop_engine() {
-  if [ -n "${dockerd_pid:-}" ]; then
+  if [ -n "${keeper_pid:-}" ]; then
+    touch "$run/stopping"
     docker ps -aq | xargs -r docker rm -f >/dev/null || true
-    kill "$dockerd_pid" && wait "$dockerd_pid" || true
+    kill "$(cat "$PAWL_TEST_ENGINE_PID")" && wait "$keeper_pid" || true
   fi
   if [ -n "${containerd_pid:-}" ]; then kill "$containerd_pid" && wait "$containerd_pid" || true; fi
   find /sys/fs/cgroup -depth -type d -path "*/$cgroup*" -delete 2>/dev/null || true

@@ -24,8 +24,8 @@ const ONLY = {
   domain: [],
 };
 
-/** Admission grades tasks. */
-const SIDEWAYS = ["tasks -> grading"];
+/** Admission grades tasks, and the library can be a worker. */
+const SIDEWAYS = ["tasks -> grading", "client -> workers"];
 
 const imports = readdirSync(packagePath("src"), { recursive: true })
   .filter((file) => file.endsWith(".ts"))

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { serviceUnit } from "../client/index.js";
+import { serviceUnit, type WorkerOptions } from "../client/index.js";
 import { act, toNumber } from "./context.js";
 import { plural, someOf } from "./format.js";
 
@@ -13,8 +13,8 @@ export function addOperationsCommands(program: Command): void {
         list.split(",").map((role) => role.trim()),
       )
       .option("--slots <n>", "episodes at once (default: 16)", toNumber),
-    async (_, flags: unknown) => {
-      await (await import("../workers/shared.js")).joinDeployment(flags);
+    async ({ pawl }, flags: WorkerOptions) => {
+      await pawl.work(flags);
       // Temporal's native runtime would keep the process alive.
       process.exit(0);
     },

@@ -27,6 +27,7 @@ export type { EpisodeSummary, GainContext, HarnessReport, Round, Spend } from ".
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
 export { VERSION } from "../system/paths.js";
+export type { WorkerOptions } from "../workers/shared.js";
 export type { BuildOptions } from "./build.js";
 export type { Estimate, PawlEvent } from "./context.js";
 export type { DemoOptions } from "./demo.js";

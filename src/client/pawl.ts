@@ -6,6 +6,7 @@ import type { ResumeRequest } from "../domain/workflow.js";
 import { runServiceInForeground, type Service, stopService } from "../service/control.js";
 import { openStore, type Store } from "../store/store.js";
 import { defaultHome } from "../system/paths.js";
+import type { WorkerOptions } from "../workers/shared.js";
 import type { BuildOptions } from "./build.js";
 import type { ClientContext, PawlEvent } from "./context.js";
 import type { DemoOptions } from "./demo.js";
@@ -359,6 +360,12 @@ export class Pawl {
         onReady(this.describe(service));
       },
     });
+  }
+
+  /** Makes this process a worker of a shared deployment, until SIGINT or SIGTERM. */
+  async work(options: WorkerOptions = {}): Promise<void> {
+    const { home, environment } = this.context;
+    return (await import("../workers/shared.js")).joinDeployment(home, environment, options);
   }
 
   /** Serves runs and the optimizer's seat over MCP, on standard input and output. */

@@ -1,11 +1,11 @@
-import type { ConnectionOptions } from "@temporalio/client";
+import type { NativeConnectionOptions } from "@temporalio/worker";
 import { InputError, messageOf } from "../domain/errors.js";
 import { type Environment, pickVariables } from "../system/environment.js";
 import type { TemporalTarget } from "./protocol.js";
 import { namespaceProblem } from "./temporal-namespace.js";
 
 export type TemporalAccess = TemporalTarget & {
-  security?: Pick<ConnectionOptions, "tls" | "apiKey"> & { metadata?: Record<string, string> };
+  security?: Pick<NativeConnectionOptions, "tls" | "apiKey" | "metadata">;
 };
 
 /** The server that Temporal's own variables and profiles name. */

@@ -36,7 +36,7 @@ export interface TemporalServer {
 }
 
 export async function temporalServer(
-  { home, temporal, durations }: SupervisorSettings,
+  { home, temporal, durations }: Pick<SupervisorSettings, "home" | "temporal" | "durations">,
   events: LogFile,
   onMoved: () => void,
 ): Promise<TemporalServer> {

@@ -7,8 +7,7 @@ import { createHome } from "../service/home.js";
 import { requireTemporal, sharedTemporal } from "../service/shared.js";
 import { PRESENCE_RENEWAL_MS } from "../store/deployment.js";
 import { openStore } from "../store/store.js";
-import { pickVariables } from "../system/environment.js";
-import { defaultHome } from "../system/paths.js";
+import { type Environment, pickVariables } from "../system/environment.js";
 import { parseWith } from "../system/validate.js";
 import { AMPLE_SLOTS, serve } from "./serve.js";
 import { installTelemetry, log } from "./telemetry.js";
@@ -20,18 +19,22 @@ const optionsSchema = z.object({
   slots: z.int().min(1).max(AMPLE_SLOTS).default(16),
 });
 
+export type WorkerOptions = z.input<typeof optionsSchema>;
+
 /** Joins a shared Temporal and PostgreSQL, and resolves after SIGINT or SIGTERM. */
-export async function joinDeployment(options: unknown): Promise<void> {
+export async function joinDeployment(
+  home: string,
+  env: Environment,
+  options: WorkerOptions,
+): Promise<void> {
   const { roles: given, slots } = parseWith(optionsSchema, options, "worker");
   const roles = [...new Set(given)];
-  const { env } = process;
   if (!env.PAWL_DATABASE_URL) {
     throw new InputError(
       "A worker joins a shared store: set PAWL_DATABASE_URL and TEMPORAL_ADDRESS. On one machine, use `pawl up`.",
     );
   }
   installTelemetry();
-  const home = defaultHome();
   createHome(home);
   const store = openStore(home, env.PAWL_DATABASE_URL, { patient: true });
   const temporal = await sharedTemporal(env, await store.deployment.taskQueue());
