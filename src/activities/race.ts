@@ -113,11 +113,11 @@ export async function recordStandings(
           (edit) => edit.round === round && edit.number === candidate.number,
         );
         if (!standing) return candidate;
-        const { fate, episodes, difference, interval } = standing;
+        const { fate, cause, episodes, difference, interval } = standing;
         const firstHeld =
           candidate.race?.firstHeld ??
           (holdsChange(files, await changeOf(run, stored, standing)) ? nextRound : undefined);
-        return { ...candidate, race: { fate, episodes, difference, interval, firstHeld } };
+        return { ...candidate, race: { fate, cause, episodes, difference, interval, firstHeld } };
       }),
     );
     const harness = round === nextRound - 1 ? next : record.harness;

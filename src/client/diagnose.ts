@@ -7,15 +7,18 @@ import { renderFriction, surveyEpisodes } from "../diagnosis/survey.js";
 import { repeatsSchema } from "../domain/config.js";
 import {
   type Attribution,
+  attributionSchema,
+  diagnosisKeys,
   type Perturbation,
   perturbationSchema,
   type ReplayReport,
-  type Survey,
 } from "../domain/diagnosis.js";
 import type { Entry } from "../domain/journal.js";
 import { measuredEdits } from "../domain/measured-edits.js";
 import type { BenchOptions } from "../grading/task-bench.js";
 import { createSandboxProvider } from "../sandbox/providers.js";
+import type { Episode } from "../store/episodes.js";
+import type { Store } from "../store/store.js";
 import { TrainingView } from "../store/training-view.js";
 import { pickVariables } from "../system/environment.js";
 import { parseWith } from "../system/validate.js";
@@ -80,8 +83,12 @@ export async function investigate(
   id: string,
   depth: "minimize" | "attribute",
 ): Promise<Diagnosed> {
-  const passing = await findPassing(context.store, await requireEpisode(context.store, id));
+  const { store } = context;
+  const episode = await requireEpisode(store, id);
+  const passing = await findPassing(store, episode);
   const found = await new Investigation(await subjectFor(context, id), { passing })[depth]();
+  const key = diagnosisKeys.study(depth, episode.id);
+  await store.diagnoses.ensure(episode.run, key, attributionSchema, async () => found);
   return { ...found, report: describeAttribution(found, "full").join("\n") };
 }
 
@@ -90,13 +97,10 @@ export async function auditRun(context: ClientContext, id: string): Promise<RunA
   const { store } = context;
   const { kind } = await store.runs.spec(id);
   const rounds = await store.runs.rounds(id);
-  let audit: Audit;
-  if (kind === "evolution") {
-    audit = await auditTraining(new TrainingView(store, id, await store.runs.tasks(id)), rounds);
-  } else {
-    const survey = await surveyRun(context, id);
-    audit = { modes: traceModes([{ round: 1, survey }]), predictions: [], latest: survey };
-  }
+  const audit =
+    kind === "evolution"
+      ? await auditTraining(new TrainingView(store, id, await store.runs.tasks(id)), rounds)
+      : await auditEpisodes(store, id, await store.episodes.list(id));
   const edits = rounds.flatMap(measuredEdits).map(({ line }) => line);
   const modes = audit.latest?.modes.map(
     ({ name, tasks }) => `- ${name} (${tasks.length}): ${tasks.slice(0, 12).join(", ")}`,
@@ -116,12 +120,19 @@ export async function auditRun(context: ClientContext, id: string): Promise<RunA
   };
 }
 
-async function surveyRun({ store }: ClientContext, id: string): Promise<Survey> {
-  const tasks = await store.runs.tasks(id);
-  const episodes = (await store.episodes.list(id)).map((episode) => ({
-    ...episode,
-    taskId: tasks[episode.task]?.id ?? "",
-    journal: (): Promise<Entry[]> => store.episodes.journal(episode),
-  }));
-  return surveyEpisodes(episodes);
+/** Surveys some of a run's episodes as one sweep. */
+export async function auditEpisodes(
+  store: Store,
+  run: string,
+  episodes: readonly Episode[],
+): Promise<Audit> {
+  const tasks = await store.runs.tasks(run);
+  const survey = await surveyEpisodes(
+    episodes.map((episode) => ({
+      ...episode,
+      taskId: tasks[episode.task]?.id ?? "",
+      journal: (): Promise<Entry[]> => store.episodes.journal(episode),
+    })),
+  );
+  return { modes: traceModes([{ round: 1, survey }]), predictions: [], latest: survey };
 }

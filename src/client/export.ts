@@ -4,16 +4,16 @@ import { z } from "zod";
 import { LAYOUT_NAMES, type LayoutName } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
-import { describeEffect, measuredEdits } from "../domain/measured-edits.js";
+import { describeEffect } from "../domain/measured-edits.js";
 import { versionInUse } from "../domain/optimizer-version.js";
 import { diffHarnesses } from "../harness/diff.js";
 import { replaceFiles, surveyFolder } from "../harness/folder.js";
-import { holdsChange } from "../harness/merge.js";
 import { place } from "../harness/placement.js";
 import type { Store } from "../store/store.js";
 import { git } from "../system/git.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
+import { keptEdits } from "./kept-edits.js";
 
 export type ExportOptions = {
   /** The harness kept in this round, instead of the best so far. */
@@ -140,33 +140,12 @@ async function ownHarnessOf(store: Store, id: string, round?: number): Promise<C
   return { harness: chosen.harness, earlier: versions.map(({ harness }) => harness) };
 }
 
-/** An edit counts if the harness holds it, or is of the rounds that led there and changed it again. */
-async function evidenceFor(
-  { runs, content }: Store,
-  id: string,
-  harness: string,
-): Promise<string[]> {
-  const rounds = await runs.rounds(id);
-  const files = await content.getHarness(harness);
-  const reached = rounds.findIndex((round) => round.harness === harness);
-  const lines: string[] = [];
-  for (const round of rounds) {
-    for (const { line, proposal, kept } of measuredEdits(round)) {
-      if (!kept) continue;
-      const before = await content.getHarness(
-        round.parent ?? rounds[proposal.baseRound]?.harness ?? harness,
-      );
-      const held = holdsChange(files, {
-        before,
-        after: await content.getHarness(proposal.harness),
-      });
-      if (!held && reached >= 0 && round.round > reached) continue;
-      lines.push(
-        `${line}${held ? "" : ", since changed or undone"}. ${proposal.summary.replace(/\s+/g, " ")}`,
-      );
-    }
-  }
-  const conclusion = await runs.conclusion(id);
+async function evidenceFor(store: Store, id: string, harness: string): Promise<string[]> {
+  const lines = (await keptEdits(store, id, harness)).map(
+    ({ line, held, proposal }) =>
+      `${line}${held ? "" : ", since changed or undone"}. ${proposal.summary.replace(/\s+/g, " ")}`,
+  );
+  const conclusion = await store.runs.conclusion(id);
   const result = conclusion && "evolution" in conclusion ? conclusion.evolution : undefined;
   if (result?.harness !== harness)
     return [...lines, "This harness has not been tested on held-out tasks."];

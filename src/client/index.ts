@@ -1,14 +1,22 @@
 export type { Trajectory } from "../atif/export.js";
 export type { PartEffect } from "../domain/ablation.js";
 export type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
-export { points } from "../domain/comparison.js";
 export type { Budget, ConfigInput } from "../domain/config.js";
 export { HOST_NAMES, LAYOUT_NAMES } from "../domain/config.js";
 export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 export { InputError } from "../domain/errors.js";
 export { describeEffect } from "../domain/measured-edits.js";
 export type { OptimizerVersion } from "../domain/optimizer-version.js";
-export type { EpisodeSummary, GainContext, HarnessReport, Round, Spend } from "../domain/run.js";
+export { points } from "../domain/points.js";
+export type {
+  Candidate,
+  EpisodeSummary,
+  FateCause,
+  GainContext,
+  HarnessReport,
+  Round,
+  Spend,
+} from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
 export { VERSION } from "../system/paths.js";
@@ -37,3 +45,4 @@ export {
 export type { RunStatus, WaitOptions } from "./status.js";
 export type { TaskCheck } from "./suite.js";
 export type { Imported } from "./trajectories.js";
+export type * from "./views/index.js";

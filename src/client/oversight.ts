@@ -78,7 +78,7 @@ export async function listActions(context: ClientContext, id: string): Promise<O
   return actions;
 }
 
-function* actionsIn(
+export function* actionsIn(
   journal: readonly Entry[],
 ): Generator<Omit<OptimizerAction, "conversation" | "purpose">> {
   let code = { file: "", name: "" };

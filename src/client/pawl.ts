@@ -23,6 +23,7 @@ import { carryAllOn, wake } from "./service.js";
 import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } from "./status.js";
 import type { TaskCheck } from "./suite.js";
 import type { Imported } from "./trajectories.js";
+import type { Views } from "./views/index.js";
 
 const DEMO_EXPERIMENT_ROUNDS = 2;
 
@@ -247,6 +248,11 @@ export class Pawl {
 
   async audit(run: string): Promise<RunAudit> {
     return (await import("./diagnose.js")).auditRun(this.context, run);
+  }
+
+  /** Runs as the dashboard and the report show them. */
+  async views(): Promise<Views> {
+    return new (await import("./views/index.js")).Views(this.context);
   }
 
   /** An episode as an ATIF document. */

@@ -31,20 +31,24 @@ export type Audit = { modes: ModeHistory[]; predictions: Prediction[]; latest: S
 
 /** What the training split says of the first `rounds.length` rounds, and of the sweep after them. */
 export async function auditTraining(view: TrainingView, rounds: readonly Round[]): Promise<Audit> {
-  const surveys: { round: number; survey: Survey }[] = [];
-  for (let round = 1; round <= rounds.length; round++) {
-    const survey = await view.diagnosis(diagnosisKeys.survey(round), surveySchema);
-    if (survey) surveys.push({ round, survey });
-  }
+  const surveys = await surveysUpTo(view, rounds.length);
   const predictions: Prediction[] = [];
-  for (const round of rounds) {
-    const before = surveys.findLast((swept) => swept.round <= round.round)?.survey;
-    predictions.push(...(await judgePredictions(view, round, new Set(before?.passing))));
-  }
+  for (const round of rounds) predictions.push(...(await judgePredictions(view, round, surveys)));
   return { modes: traceModes(surveys), predictions, latest: surveys.at(-1)?.survey };
 }
 
-export function traceModes(surveys: readonly { round: number; survey: Survey }[]): ModeHistory[] {
+type Swept = { round: number; survey: Survey };
+
+export async function surveysUpTo(view: TrainingView, lastRound: number): Promise<Swept[]> {
+  const surveys: Swept[] = [];
+  for (let round = 1; round <= lastRound; round++) {
+    const survey = await view.diagnosis(diagnosisKeys.survey(round), surveySchema);
+    if (survey) surveys.push({ round, survey });
+  }
+  return surveys;
+}
+
+export function traceModes(surveys: readonly Swept[]): ModeHistory[] {
   const names = new Set(surveys.flatMap(({ survey }) => survey.modes.map(({ name }) => name)));
   const histories = [...names].map((name): ModeHistory => {
     const sweeps: ModeHistory["sweeps"] = [];
@@ -72,11 +76,12 @@ function statusOf(before: number | undefined, now: number): ModeStatus {
   return now > before ? "growing" : "alive";
 }
 
-async function judgePredictions(
+export async function judgePredictions(
   view: TrainingView,
   { round, candidates, winner }: Round,
-  passedBefore: ReadonlySet<string>,
+  surveys: readonly Swept[],
 ): Promise<Prediction[]> {
+  const passedBefore = new Set(surveys.findLast((swept) => swept.round <= round)?.survey.passing);
   const predictions: Prediction[] = [];
   for (const { number, proposal, race } of candidates) {
     if (!proposal) continue;

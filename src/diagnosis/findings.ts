@@ -2,6 +2,7 @@ import {
   type Attribution,
   attributionSchema,
   diagnosisKeys,
+  type Minimization,
   type Survey,
 } from "../domain/diagnosis.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
@@ -49,22 +50,25 @@ export async function renderFindings(
   ].join("\n\n");
 }
 
-export function describeAttribution(found: Attribution, feedback: Feedback): string[] {
-  const { kind, outcome, steps, totalSteps, commands, passingDidInstead, suspect, flaky, minimal } =
-    found;
-  const show = (command: string): string => showEdit(command, feedback);
+export function describeMinimization(found: Minimization): string {
+  const { kind, outcome, steps, totalSteps, minimal } = found;
   const what = outcome === "pass" ? "pass" : "failure";
-  const verdict = {
-    unreproducible: `Replaying the steps does not reproduce the ${what}.`,
-    omission: "Omission: doing nothing fails in the same way.",
-    commission: `${steps.length} of ${totalSteps} steps reproduce the ${what}${minimal ? ", and none can be dropped" : "; the limit on replays came before fewer were found"}:`,
+  return {
+    unreproducible: `Replaying the steps does not reproduce the ${what}`,
+    omission: "Omission: doing nothing fails in the same way",
+    commission: `${steps.length} of ${totalSteps} steps reproduce the ${what}${minimal ? ", and none can be dropped" : "; the limit on replays came before fewer were found"}`,
   }[kind];
+}
+
+export function describeAttribution(found: Attribution, feedback: Feedback): string[] {
+  const { kind, steps, commands, passingDidInstead, suspect, flaky } = found;
+  const show = (command: string): string => showEdit(command, feedback);
   const change =
     suspect?.replacement === undefined
       ? "Without it"
       : `With \`${show(suspect.replacement)}\` in its place`;
   return [
-    verdict,
+    `${describeMinimization(found)}${kind === "commission" ? ":" : "."}`,
     ...steps
       .slice(0, LISTED_STEPS)
       .map((step, index) => `  ${step}. ${show(commands[index] ?? "")}`),

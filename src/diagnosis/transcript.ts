@@ -1,49 +1,65 @@
-import type { Entry } from "../domain/journal.js";
+import type { Entry, EntryOf } from "../domain/journal.js";
 import { editsFiles, labelOf, stepsOf } from "../domain/trace.js";
 import { type Feedback, showEdit } from "./feedback.js";
 
 const BRIEF_CHARACTERS = 300;
 
+/** What happened between steps. `hook` stands for any of the harness's code. */
+export type Remark = {
+  kind: "restart" | "hook" | "hook failure" | "said" | "thought";
+  text: string;
+};
+export type Passage =
+  Remark | { kind: "step"; number: number; label: string; call: EntryOf<"tool"> };
+
 /** A journal as Markdown. Steps are the tool calls, numbered from 1. */
 export function renderJournal(entries: readonly Entry[], feedback: Feedback = "full"): string {
+  const render = (passage: Passage): string | [] => {
+    if (passage.kind === "thought") return [];
+    if (passage.kind === "said") return `Agent: ${passage.text}`;
+    if (passage.kind !== "step") return passage.text;
+    const { number, label, call } = passage;
+    return `### Step ${number}\n${call.name === "bash" ? "$ " : ""}${label}\n${call.output.trimEnd()}`;
+  };
+  return [...narrate(entries, feedback)].flatMap(render).join("\n\n");
+}
+
+export function* narrate(entries: readonly Entry[], feedback: Feedback): Generator<Passage> {
   const steps = stepsOf(entries);
   const whole = feedback === "full";
-  const blocks: string[] = [];
   let number = 0;
   let running: string | undefined;
   // What leads up to an edit often spells it out too.
   const editing = (): boolean => !whole && steps.slice(number, number + 1).some(editsFiles);
+  const hook = (text: string): Remark => ({ kind: "hook", text: `${running} ${text}` });
   for (const entry of entries) {
     if (entry.kind === "restart") {
-      blocks.push(`The episode restarted: ${entry.reason}.`);
+      yield { kind: "restart", text: `The episode restarted: ${entry.reason}.` };
     } else if (entry.kind === "code") {
       running = entry.name === "run" ? entry.file : `${entry.name} in ${entry.file}`;
     } else if (entry.kind === "return") {
-      if (entry.failure) blocks.push(`${running} failed: ${entry.failure.message}`);
+      if (entry.failure)
+        yield { ...hook(`failed: ${entry.failure.message}`), kind: "hook failure" };
       else if (entry.value !== undefined)
-        blocks.push(`${running} gave: ${editing() ? "a change" : brief(entry.value)}`);
-      for (const line of entry.logs ?? []) blocks.push(`${running} logged: ${line}`);
+        yield hook(`gave: ${editing() ? "a change" : brief(entry.value)}`);
+      for (const line of entry.logs ?? []) yield hook(`logged: ${line}`);
       running = undefined;
     } else if (entry.kind === "command" && running) {
       const command = entry.changedDisk ? showEdit(entry.command, feedback) : entry.command;
-      blocks.push(`${running} ran: ${brief(command)} (exit code ${entry.exitCode})`);
+      yield hook(`ran: ${brief(command)} (exit code ${entry.exitCode})`);
     } else if (entry.kind === "call") {
-      blocks.push(`${running} called ${entry.name} ${brief(entry.args)}: ${brief(entry.output)}`);
+      yield hook(`called ${entry.name} ${brief(entry.args)}: ${brief(entry.output)}`);
     } else if (entry.kind === "model" && !running) {
+      if (whole && entry.reply?.reasoning) yield { kind: "thought", text: entry.reply.reasoning };
       const said = entry.reply ? entry.reply.content.trim() : "(the context was full)";
-      if (said)
-        blocks.push(
-          `Agent: ${editing() ? said.replace(/```[\s\S]*?(```|$)/g, "[code left out]") : said}`,
-        );
+      const text = editing() ? said.replace(/```[\s\S]*?(```|$)/g, "[code left out]") : said;
+      if (said) yield { kind: "said", text };
     } else if (entry.kind === "tool") {
       const label = editing() ? showEdit(labelOf(entry), feedback) : labelOf(entry);
       number += 1;
-      blocks.push(
-        `### Step ${number}\n${entry.name === "bash" ? "$ " : ""}${label}\n${entry.output.trimEnd()}`,
-      );
+      yield { kind: "step", number, label, call: entry };
     }
   }
-  return blocks.join("\n\n");
 }
 
 function brief(value: unknown): string {

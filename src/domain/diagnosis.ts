@@ -94,5 +94,7 @@ export type Survey = z.infer<typeof surveySchema>;
 export const diagnosisKeys = {
   survey: (round: number): string => `survey/${round}`,
   attribution: (round: number, task: number): string => `attribution/${round}/${task}`,
+  /** What the user had `minimize` or `attribute` find. */
+  study: (depth: "minimize" | "attribute", episode: string): string => `${depth}/${episode}`,
   conduct: (round: number, number: number): string => `conduct/${round}/${number}`,
 } as const;

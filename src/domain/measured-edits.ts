@@ -1,8 +1,15 @@
-import { points } from "./comparison.js";
+import { points } from "./points.js";
 import type { Proposal, Round } from "./run.js";
 
 /** An edit and its effect, worded so that nobody has to work it out from scores. */
-export type MeasuredEdit = { proposal: Proposal; kept: boolean; difference: number; line: string };
+export type MeasuredEdit = {
+  number: number;
+  proposal: Proposal;
+  kept: boolean;
+  difference: number;
+  interval: [number, number];
+  line: string;
+};
 
 export function describeEffect(
   { difference, interval }: Omit<NonNullable<Round["edit"]>, "description">,
@@ -15,10 +22,11 @@ export function describeEffect(
 /** The edit that a round of `paper` kept, or each one that `adaptive` has raced. */
 export function measuredEdits({ round, edit, candidates, winner }: Round): MeasuredEdit[] {
   const won = candidates.find(({ number }) => number === winner)?.proposal;
-  if (edit && won) {
+  if (edit && won && winner !== undefined) {
     return [
       {
         ...edit,
+        number: winner,
         proposal: won,
         kept: true,
         line: `Round ${round} ${edit.description}: ${describeEffect(edit, "on validation")}`,
@@ -29,6 +37,6 @@ export function measuredEdits({ round, edit, candidates, winner }: Round): Measu
     if (!proposal || !race?.episodes) return [];
     const effect = describeEffect(race, `in ${race.episodes} episodes`);
     const line = `Round ${round}, candidate ${number} (${race.fate}) ${proposal.edit.description}: ${effect}`;
-    return { ...race, proposal, kept: race.fate === "kept", line };
+    return { ...race, number, proposal, kept: race.fate === "kept", line };
   });
 }

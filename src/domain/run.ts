@@ -102,6 +102,18 @@ const effectSchema = z.object({
   interval: z.tuple([z.number(), z.number()]),
 });
 
+export const fateCauseSchema = z.enum([
+  "gains",
+  "carried along",
+  "crashes",
+  "harms",
+  "never helped",
+  "too small",
+  "crowded out",
+  "repeats",
+]);
+export type FateCause = z.infer<typeof fateCauseSchema>;
+
 export const candidateSchema = z.object({
   number: z.number(),
   proposal: proposalSchema.optional(),
@@ -112,6 +124,7 @@ export const candidateSchema = z.object({
   race: effectSchema
     .extend({
       fate: z.enum(["kept", "dropped", "undecided"]),
+      cause: fateCauseSchema.optional(),
       episodes: z.number(),
       /** The first round whose evidence was run with the edit. */
       firstHeld: z.number().optional(),

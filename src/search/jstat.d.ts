@@ -3,6 +3,7 @@ declare module "jstat" {
     mean(values: readonly number[]): number;
     /** With `sample`, it divides by one less than the count. */
     stdev(values: readonly number[], sample: boolean): number;
+    beta: { inv(probability: number, alpha: number, beta: number): number };
     studentt: { inv(probability: number, degreesOfFreedom: number): number };
   };
   export default jStat;

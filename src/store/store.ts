@@ -2,6 +2,7 @@ import { ContentStore } from "./content.js";
 import { DiagnosisStore } from "./diagnoses.js";
 import { EpisodeStore } from "./episodes.js";
 import { MinedStore } from "./mined.js";
+import { OutlineStore } from "./outlines.js";
 import { RunStore } from "./runs.js";
 import { openSqlite } from "./sqlite.js";
 import { VersionStore } from "./versions.js";
@@ -13,6 +14,7 @@ export type Store = {
   episodes: EpisodeStore;
   diagnoses: DiagnosisStore;
   mined: MinedStore;
+  outlines: OutlineStore;
   versions: VersionStore;
   waits: WaitStore;
   close(): Promise<void>;
@@ -26,6 +28,7 @@ export function openStore(home: string): Store {
     episodes: new EpisodeStore(db),
     diagnoses: new DiagnosisStore(db),
     mined: new MinedStore(db),
+    outlines: new OutlineStore(db),
     versions: new VersionStore(db),
     waits: new WaitStore(db),
     close: () => db.destroy(),

@@ -1,5 +1,6 @@
 /** What the adaptive protocol asks for, and what it is told. Harnesses are hashes; tasks, positions. */
 import type { Outcome } from "../../domain/comparison.js";
+import type { FateCause } from "../../domain/run.js";
 
 export type Settings = {
   seed: number;
@@ -78,6 +79,7 @@ export type Standings = {
   incumbent: string;
   edits: (EditId & {
     fate: "kept" | "dropped" | "undecided";
+    cause: FateCause;
     /** Episodes that were evidence for it. */
     episodes: number;
     /** Its estimated effect on the score, as a fraction, with a 95% interval. */

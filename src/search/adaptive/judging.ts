@@ -1,4 +1,5 @@
 /** What each edit is worth, and so which harnesses to keep, build on and race. */
+import type { FateCause } from "../../domain/run.js";
 import type { Random } from "../random.js";
 import { has, NO_EDITS } from "./edit-set.js";
 import type { Standings } from "./jobs.js";
@@ -93,6 +94,11 @@ function burdenOf({ shrinks, cost }: Edit): number {
   return clamp((shrinks ? -1 : 1) + 4 * tokens, -1, 3);
 }
 
+function worthOf(edit: Edit, helped: boolean): number {
+  const { mean, deviation } = edit.effect;
+  return (helped ? mean : Math.min(mean, 0)) - CAUTION * deviation * burdenOf(edit);
+}
+
 export function drawWishes(state: SearchState, random: Random): Wishes {
   const first = firstOpenEdit(state);
   const kept = armOf(state, state.incumbent).edits;
@@ -104,12 +110,7 @@ export function drawWishes(state: SearchState, random: Random): Wishes {
     });
   const suspect = brokenEdits(state, 1);
   const stopped = brokenEdits(state, FAILURES_TO_STOP_RACING);
-  const selection = wish(suspect, (edit, index) => {
-    const { mean, deviation } = edit.effect;
-    const burden = burdenOf(edit);
-    const shown = hasHelped(state, index) ? mean : Math.min(mean, 0);
-    return shown - CAUTION * deviation * burden;
-  });
+  const selection = wish(suspect, (edit, index) => worthOf(edit, hasHelped(state, index)));
   // Each pair errs in opposite directions, so its two harnesses differ in most of the doubtful edits.
   const rivals = range(RIVAL_PAIRS).map((): [Wish, Wish] => {
     const errors = state.edits.map(() => normalDraw(random));
@@ -129,19 +130,43 @@ export function selectIncumbent(state: SearchState, selection: Wish): Arm {
   return bestArm(proven, selection);
 }
 
+function hasLost({ effect }: Edit): boolean {
+  return effect.mean + Z_95 * effect.deviation < 0;
+}
+
+/** Which rule of acceptance decides an edit's place, for people to read. */
+function causeOf(state: SearchState, index: number, kept: boolean, crashes: boolean): FateCause {
+  const edit = at(state.edits, index);
+  const helped = hasHelped(state, index);
+  const isWorthIt = worthOf(edit, helped) > 0;
+  if (kept) return isWorthIt ? "gains" : "carried along";
+  if (crashes) return "crashes";
+  if (hasLost(edit)) return "harms";
+  if (isWorthIt) return "crowded out";
+  return helped ? "too small" : "never helped";
+}
+
 export function standingsOf(state: SearchState): Standings {
   const kept = armOf(state, state.incumbent).edits;
   const stopped = brokenEdits(state, FAILURES_TO_STOP_RACING);
-  const edits = state.edits.flatMap(
-    ({ ids, episodes, effect, reported }, edit): Standings["edits"] => {
-      const hasLost = effect.mean + Z_95 * effect.deviation < 0;
-      const isOut = state.done || edit < firstOpenEdit(state) || stopped.includes(edit) || hasLost;
-      const fate = has(kept, edit) ? "kept" : isOut ? "dropped" : "undecided";
-      return ids.map((id) => ({ ...id, fate, episodes, ...reported }));
-    },
-  );
+  const suspect = brokenEdits(state, 1);
+  const edits = state.edits.flatMap((record, edit): Standings["edits"] => {
+    const { ids, episodes, reported } = record;
+    const isOut =
+      state.done || edit < firstOpenEdit(state) || stopped.includes(edit) || hasLost(record);
+    const fate = has(kept, edit) ? "kept" : isOut ? "dropped" : "undecided";
+    const cause = causeOf(state, edit, fate === "kept", suspect.includes(edit));
+    return ids.map((id) => ({ ...id, fate, cause, episodes, ...reported }));
+  });
   for (const id of state.repeats) {
-    edits.push({ ...id, fate: "dropped", episodes: 0, difference: 0, interval: [0, 0] });
+    edits.push({
+      ...id,
+      fate: "dropped",
+      cause: "repeats",
+      episodes: 0,
+      difference: 0,
+      interval: [0, 0],
+    });
   }
   edits.sort((a, b) => a.round - b.round || a.number - b.number);
   return { incumbent: state.incumbent, edits };
