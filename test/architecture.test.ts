@@ -5,6 +5,9 @@ import { packagePath } from "../src/system/paths.js";
 /** A folder may import from the rows below its own. */
 const LAYERS = [
   ["cli"],
+  ["dashboard"],
+  ["report"],
+  ["wording"],
   ["client", "workers"],
   ["activities", "service"],
   ["optimizer", "mining"],
@@ -18,7 +21,10 @@ const LAYERS = [
 
 /** Folders with stricter rules than their row gives. */
 const ONLY = {
-  cli: ["client"],
+  cli: ["dashboard", "report", "wording", "client"],
+  dashboard: ["report", "wording", "client"],
+  report: ["wording", "type client"],
+  wording: ["domain", "type client"],
   workflows: ["search", "domain", "type activities"],
   search: ["domain"],
   domain: [],
@@ -28,7 +34,7 @@ const ONLY = {
 const SIDEWAYS = ["tasks -> grading"];
 
 const imports = readdirSync(packagePath("src"), { recursive: true })
-  .filter((file) => file.endsWith(".ts"))
+  .filter((file) => /\.tsx?$/.test(file))
   .flatMap((file) => {
     const source = readFileSync(packagePath("src", file), "utf8");
     const found = source.matchAll(/(?:(?:import|export) (type )?[^;]*?from |import\()"([^"]+)"/g);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Perturbation, ReplayReport } from "../client/index.js";
+import { describeReplay, replayedSteps } from "../wording/replay.js";
 import { act, configIfAny, configOption, toNumber } from "./context.js";
 import { lines, plural, someOf, table } from "./format.js";
 import { renderEpisodes } from "./render.js";
@@ -116,28 +117,12 @@ export function addEpisodeCommands(program: Command): void {
   );
 }
 
-function renderReplay({
-  steps,
-  outcome,
-  outcomes,
-  reproduced,
-  flaky,
-  failedTests,
-  errors,
-}: ReplayReport): string {
-  const verdict = flaky
-    ? `Flaky: the repeats did not end alike (${outcomes.join(", ")}).`
-    : `Outcome: ${outcome}, ${reproduced ? "as recorded" : "which differs from the record"}.`;
+function renderReplay(report: ReplayReport): string {
+  const { failedTests, errors } = report;
   return lines(
-    ...steps.map(({ step, command, output, exitCode }) =>
-      lines(
-        `${step}. $ ${command}`,
-        output.trimEnd() || undefined,
-        exitCode !== 0 && `[exit code ${exitCode}]`,
-      ),
-    ),
+    replayedSteps(report),
     "",
-    verdict,
+    describeReplay(report),
     failedTests.length > 0 && `Failing tests: ${someOf(failedTests)}`,
     ...errors.slice(0, 10),
   );

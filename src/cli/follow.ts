@@ -1,5 +1,6 @@
 import type { ExperimentStatus, RunStatus, WaitOptions } from "../client/index.js";
 import { type Context, EXIT } from "./context.js";
+import { renderLiveView } from "./live-view.js";
 import { renderProgress, renderStatus } from "./render.js";
 import { renderExperiment } from "./render-experiment.js";
 import type { Terminal } from "./terminal.js";
@@ -31,6 +32,7 @@ export async function follow(context: Context, run: Followed, detach = false): P
           terminal.progress(
             `${now.id} ${now.state} ${now.round} ${now.phase}`,
             renderProgress(now),
+            (columns) => renderLiveView(now, columns),
           ),
       });
   print(terminal, status);

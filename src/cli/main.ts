@@ -3,11 +3,14 @@ import { Command, CommanderError } from "commander";
 import { InputError, VERSION } from "../client/index.js";
 import { EXIT } from "./context.js";
 import { addEpisodeCommands } from "./episode-commands.js";
+import { lines } from "./format.js";
+import { nextCommand } from "./next-command.js";
 import { addOptimizerCommands } from "./optimizer-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
 import { addStartCommands } from "./start-commands.js";
 import { Terminal } from "./terminal.js";
+import { addUiCommands } from "./ui-commands.js";
 
 // A reader such as `head` may close the pipe before all is written.
 process.stdout.on("error", () => process.exit());
@@ -21,6 +24,7 @@ addStartCommands(program);
 addRunCommands(program);
 addEpisodeCommands(program);
 addOptimizerCommands(program);
+addUiCommands(program);
 addSetupCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {
@@ -31,6 +35,7 @@ await program.parseAsync().catch((error: unknown) => {
   const text = error instanceof Error ? error.message.replace(/^error: /, "") : String(error);
   const message = usage && error.code === "commander.help" ? "name a command" : text;
   const terminal = new Terminal(process.argv.includes("--json"));
-  terminal.notice(`pawl: ${message}`);
-  if (terminal.json) terminal.result({ error: message }, "");
+  const next = nextCommand(program, message, process.exitCode === EXIT.badInput);
+  terminal.notice(lines(`pawl: ${message}`, next && `Next: ${next}`));
+  if (terminal.json) terminal.result({ error: message, next }, "");
 });

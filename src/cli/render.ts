@@ -7,18 +7,28 @@ import type {
   PartEffect,
   Round,
   RunStatus,
-  Spend,
 } from "../client/index.js";
 import { describeEffect, points } from "../client/index.js";
+import {
+  ABLATION_NOTES,
+  ablationTable,
+  describeForks,
+  describeRetries,
+  describeReuse,
+  describeUse,
+  doubtsAbout,
+  TASK_CHANGES,
+} from "../wording/results.js";
+import { headline, renderSpend, renderStage, resumeCommand } from "../wording/run.js";
 import {
   clip,
   count,
   dollars,
+  headed,
   lines,
   percent,
   plural,
   shortHash,
-  since,
   someOf,
   table,
 } from "./format.js";
@@ -57,26 +67,6 @@ function renderDetectable({
     : `The comparison, on ${size} with ${plural(repeats, "repeat")}, can detect a gain of about ${Math.ceil(100 * effect)} points or more (four times in five).`;
 }
 
-export function renderSpend({ episodes, modelCalls, tokens, usd }: Spend): string {
-  return [
-    plural(episodes, "episode"),
-    plural(modelCalls, "model call"),
-    plural(tokens, "token"),
-    dollars(usd),
-  ].join(", ");
-}
-
-function renderStage(status: RunStatus): string {
-  const { kind, round, rounds, phase, pause, waitingFor } = status;
-  if (pause) return `paused ${since(pause.since)}: ${pause.reason}`;
-  if (waitingFor)
-    return `waiting ${waitingFor.since ? `${since(waitingFor.since)} ` : ""}for ${waitingFor.reason}`;
-  if (status.state !== "running") return status.state;
-  if (kind === "mining") return kind;
-  const inRound = kind === "evolution" && phase !== "selecting" && phase !== "testing";
-  return inRound ? `round ${round} of ${rounds}, ${phase}` : phase;
-}
-
 export function renderProgress(status: RunStatus): string {
   if (status.kind === "mining") return renderMiningProgress(status, renderStage(status));
   const { pass, fail, error } = status.outcomes;
@@ -103,22 +93,17 @@ export function renderStatus(status: RunStatus): string {
       `Spent: ${renderSpend(spent)}.`,
       !status.result && budget.length > 0 && `Budget: ${budget.join(", ")}.`,
       rejected.length > 0 && `Not admitted: ${someOf(rejected.map((task) => task.id))}.`,
-      pause && `Go on with: pawl resume ${id}${resumeHint(status)}`,
+      pause && `Go on with: ${resumeCommand(status)}`,
       status.kind === "evolution" &&
         status.result &&
         `Write the harness out with: pawl export ${id} --to DIR`,
+      status.result && `Look into it with: pawl ui ${id}, or share it with: pawl report ${id}`,
+      error && `Check the set-up with: pawl doctor, and the episodes with: pawl episodes ${id}`,
       note,
     ),
   ]
     .filter(Boolean)
     .join("\n\n");
-}
-
-function resumeHint({ pause, kind, phase, estimatedEpisodes, budget }: RunStatus): string {
-  if (pause?.by !== "budget") return "";
-  const canFinish = kind === "evolution" && phase !== "testing";
-  const isShort = pause.unit === "episodes" && estimatedEpisodes > (budget.episodes ?? 0);
-  return ` --${pause.unit} ${isShort ? estimatedEpisodes : "NEW_TOTAL"}${canFinish ? " (or --finish, to test the best harness so far)" : ""}`;
 }
 
 function renderRound({ round, validation, discarded, candidates, winner, edit }: Round): string {
@@ -158,8 +143,7 @@ function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): string | 
     return lines(
       renderComparison("Comparison", status.result),
       renderContext(status.result),
-      forks &&
-        `  The candidate's episodes forked from the baseline's: ${forks.carried} of ${forks.episodes} changed nothing, and ${plural(forks.sharedCalls, "model call")} were shared.`,
+      forks && `  ${describeForks(forks)}`,
       ...renderReports(status.result.reports),
     );
   }
@@ -185,15 +169,14 @@ function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): string | 
       : lines(renderComparison("Test", test), renderContext(status.result)),
     ood && renderComparison("Out of distribution", ood),
     last && renderComparison("The last round's test", last.test),
-    earlierTestUses > 0 &&
-      `These test tasks were also used by ${plural(earlierTestUses, "other run")}. The best of several runs looks better than it is.`,
+    describeReuse(earlierTestUses),
     ...renderReports(reports),
   );
 }
 
 function renderComparison(title: string, comparison: Comparison): string {
-  const { baseline, candidate, difference, interval, verdict, caveat, errors, tasks } = comparison;
-  const listed = (["fixed", "broken", "unstable"] as const).map(
+  const { baseline, candidate, difference, interval, verdict, caveat, tasks } = comparison;
+  const listed = TASK_CHANGES.map(
     (kind) =>
       comparison[kind].length > 0 &&
       `  ${kind} (${comparison[kind].length}): ${someOf(comparison[kind])}`,
@@ -201,20 +184,12 @@ function renderComparison(title: string, comparison: Comparison): string {
   return lines(
     `${title} on ${plural(tasks, "task")}: ${percent(baseline)} -> ${percent(candidate)}, ${points(difference)} points (95% interval ${points(interval[0])} to ${points(interval[1])})`,
     `Verdict: ${verdict}${caveat ? ` (${caveat})` : ""}`,
-    verdict === "undecided" &&
-      !caveat &&
-      difference !== 0 &&
-      "  Chance alone could give this difference. More tasks would narrow the interval.",
-    errors > 0 && `  ${plural(errors, "episode")} had no verdict`,
+    ...doubtsAbout(comparison).map((doubt) => `  ${doubt}`),
     ...listed,
   );
 }
 
-function renderContext({
-  tokensPerTask,
-  baselinePassAtK: { k, score },
-  breakdown,
-}: GainContext): string {
+function renderContext({ tokensPerTask, baselinePassAtK, breakdown }: GainContext): string {
   const groups = Object.entries(breakdown).flatMap(([kind, all]) => [
     `  By ${kind}${all.length > LISTED_GROUPS ? ` (the largest ${LISTED_GROUPS} of ${all.length})` : ""}:`,
     table(
@@ -229,31 +204,13 @@ function renderContext({
     ),
   ]);
   return lines(
-    `  Tokens a task: ${count(tokensPerTask.baseline)} -> ${count(tokensPerTask.candidate)}. Given ${k === 1 ? "1 try" : `${k} tries`} at each task, the baseline passes ${percent(score)} (pass@${k}).`,
+    `  Tokens a task: ${count(tokensPerTask.baseline)} -> ${count(tokensPerTask.candidate)}. ${describeRetries(baselinePassAtK)}`,
     ...groups,
   );
 }
 
 function renderAblation(parts: readonly PartEffect[]): string {
-  const rows = parts.map(({ name, text, effect, comparison, tokens, usedIn }) => [
-    name,
-    effect,
-    `${points(comparison.difference)} (${comparison.interval.map(points).join(" to ")})`,
-    `${tokens > 0 ? "+" : ""}${count(tokens)}`,
-    usedIn === undefined ? "" : count(usedIn),
-    clip(text, 60),
-  ]);
-  return lines(
-    table([["PART", "EFFECT", "POINTS", "TOKENS", "USED IN", ""], ...rows]),
-    "",
-    "Points and tokens a task are what having the part adds. All the intervals hold together, at 95%.",
-    "Each part is taken out alone, so two that do the same job may both seem idle.",
-  );
-}
-
-function idleness(part: string): string {
-  if (part.startsWith("skills/")) return "NOT OPENED";
-  return part.startsWith("tools/") ? "NOT CALLED" : "CHANGED NOTHING";
+  return lines(headed(ablationTable(parts)), "", ...ABLATION_NOTES);
 }
 
 function renderReports(reports: readonly HarnessReport[]): string[] {
@@ -270,10 +227,8 @@ function renderReports(reports: readonly HarnessReport[]): string[] {
     }) =>
       lines(
         `Harness ${shortHash(harness)}: ${plural(characters, "character")}, ${plural(tokensPerEpisode, "token")} an episode, checked its last edit in ${percent(checkedAfterLastEdit)}`,
-        ...Object.entries(use).map(([part, used]) =>
-          used > 0
-            ? `  ${part}: used in ${used} of ${episodes} episodes`
-            : `  ${part}: ${idleness(part)} in any of ${episodes} episodes`,
+        ...Object.entries(use).map(
+          ([part, used]) => `  ${part}: ${describeUse(part, used, episodes)}`,
         ),
         episodesWithHarnessErrors > 0 &&
           `  its code failed in ${episodesWithHarnessErrors} of ${episodes} episodes`,
@@ -308,13 +263,4 @@ export function renderList(runs: readonly RunStatus[]): string {
     run.kind === "mining" ? "" : run.models.executor,
   ]);
   return table([["ID", "KIND", "STATE", "EPISODES", "RESULT", "EXECUTOR"], ...rows]);
-}
-
-function headline(status: RunStatus): string {
-  if (!status.result || status.kind === "import") return "";
-  if (status.kind === "mining") return plural(status.result.admitted.length, "task");
-  if (status.kind === "eval") return percent(status.result.score);
-  if (status.kind === "ablate") return plural(status.result.parts.length, "part");
-  const { difference, verdict } = status.kind === "compare" ? status.result : status.result.test;
-  return `${points(difference)} ${verdict}`;
 }

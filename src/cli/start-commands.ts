@@ -10,7 +10,6 @@ import {
 } from "../client/index.js";
 import { act, CONFIG_FILE, configOption, EXIT, toNumber } from "./context.js";
 import { follow } from "./follow.js";
-import { comparisonAsMarkdown } from "./markdown.js";
 
 type Flags = { config?: string; id?: string; detach?: boolean; repeats?: number; harness?: string };
 
@@ -124,7 +123,10 @@ export function addStartCommands(program: Command): void {
         flags,
       );
       const status = (await follow(context, run, flags.detach)) as RunStatus<"compare">;
-      await summarize(comparisonAsMarkdown(status, [baseline, candidate]));
+      if (flags.summary) {
+        const { writeReport } = await import("../report/write.js");
+        await summarize((await writeReport(context.pawl, run.id, "markdown")).text);
+      }
       const verdict = status.result?.verdict;
       const fails = { worse: verdict === "worse", "not-better": verdict !== "better" };
       if (flags.failIf && fails[flags.failIf]) process.exitCode ||= EXIT.failed;

@@ -1,14 +1,8 @@
 import { createLogUpdate } from "log-update";
+import { harmless } from "../wording/text.js";
 
 const PLAIN_PROGRESS_MS = 10_000;
-
-/** Text from tasks and models must not move the cursor, retitle the window or reorder a line. */
-export function harmless(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-}
+const USUAL_COLUMNS = 80;
 
 /** Results go to standard output, and all else to standard error. */
 export class Terminal {
@@ -29,10 +23,13 @@ export class Terminal {
     process.stderr.write(`${harmless(text)}\n`);
   }
 
-  /** Redrawn in place on a terminal. In a pipe, a line for each new stage and every ten seconds if it has changed. */
-  progress(stage: string, text: string): void {
+  /**
+   * A terminal gets `view`, redrawn in place. A pipe gets a line for each new stage, and every ten
+   * seconds if it has changed.
+   */
+  progress(stage: string, text: string, view = (_columns: number): string => text): void {
     if (this.live) {
-      this.live(harmless(text));
+      this.live(harmless(view(process.stderr.columns || USUAL_COLUMNS)));
     } else if (
       stage !== this.shown.stage ||
       (text !== this.shown.text && Date.now() - this.shown.at >= PLAIN_PROGRESS_MS)

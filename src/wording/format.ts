@@ -5,6 +5,8 @@ export { points };
 
 const LISTED_ITEMS = 8;
 
+export type Table = { heads: string[]; rows: string[][] };
+
 export function count(value: number): string {
   return value.toLocaleString("en-US");
 }
@@ -29,9 +31,14 @@ export function since(time: number): string {
   return `since ${new Date(time).toISOString().slice(0, 19)}Z`;
 }
 
+/** A name with a line break in it must not pass for two lines of output. */
+export function oneLine(name: string): string {
+  return name.replaceAll("\n", "\\n");
+}
+
 export function someOf(items: readonly string[]): string {
   const more = items.length > LISTED_ITEMS ? `, and ${items.length - LISTED_ITEMS} more` : "";
-  return `${items.slice(0, LISTED_ITEMS).join(", ")}${more}`;
+  return `${items.slice(0, LISTED_ITEMS).map(oneLine).join(", ")}${more}`;
 }
 
 /** On one line, and no longer than `limit`. */

@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import { type Block, phraseOf } from "../document.js";
+import { Words } from "./link.js";
+
+const NUMBER = /^(?:[-+$]?\d[\d,./%]*(?: to \S+)?|-|)$/;
+
+export function Table({ heads, rows }: Omit<Extract<Block, { kind: "table" }>, "kind">): ReactNode {
+  const columns = heads.map((head, index) => ({
+    head,
+    index,
+    className:
+      index > 0 && rows.every((row) => NUMBER.test(phraseOf(row[index] ?? "").text))
+        ? "number"
+        : undefined,
+  }));
+  return (
+    <div className="scrolls">
+      <table className="table">
+        {heads.some(Boolean) && (
+          <thead>
+            <tr>
+              {columns.map(({ head, index, className }) => (
+                <th key={index} className={className}>
+                  {head}
+                </th>
+              ))}
+            </tr>
+          </thead>
+        )}
+        <tbody>
+          {[...rows.entries()].map(([position, row]) => (
+            <tr key={position}>
+              {columns.map(({ index, className }) => (
+                <td key={index} className={className}>
+                  <Words {...phraseOf(row[index] ?? "")} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,110 @@
+import type { Comparison, RunStatus } from "../../client/index.js";
+import { capital, count, percent, plural, points, range } from "../../wording/format.js";
+import { describeReuse, doubtsAbout } from "../../wording/results.js";
+import { finishedEpisodes, isOpen, renderStage, timeLeft } from "../../wording/run.js";
+import { present, type Verdict } from "../document.js";
+
+const TONES = { better: "good", worse: "bad", undecided: "neutral" } as const;
+
+const HEADLINES = {
+  compare: {
+    better: "The edit helped",
+    worse: "The edit did harm",
+    undecided: "The edit made no difference that these tasks can show",
+  },
+  evolution: {
+    better: "The new harness is better",
+    worse: "The new harness is worse",
+    undecided: "These tasks cannot tell the new harness from the old",
+  },
+};
+
+function compared(kind: keyof typeof HEADLINES, comparison: Comparison): Verdict {
+  const { baseline, candidate, difference, interval, verdict, caveat, tasks } = comparison;
+  const basis = plural(tasks, kind === "evolution" ? "held-out task" : "task");
+  return {
+    tone: TONES[verdict],
+    headline: HEADLINES[kind][verdict],
+    figure: `${points(difference)} points`,
+    lead: `on ${basis} (95% interval ${range(interval)}), from ${percent(baseline)} to ${percent(candidate)}.`,
+    effect: { difference, interval },
+    remarks: present([caveat && `${capital(caveat)}.`, ...doubtsAbout(comparison)]),
+  };
+}
+
+function plain(
+  headline: string,
+  lead: string,
+  ...remarks: (string | false | undefined)[]
+): Verdict {
+  return { tone: "neutral", headline, lead, remarks: present(remarks) };
+}
+
+function unfinished(status: RunStatus): Verdict {
+  const done = count(finishedEpisodes(status));
+  if (!isOpen(status)) {
+    const ending = status.state === "failed" ? "failed" : "was cancelled";
+    const verdict = plain(
+      `No verdict: the run ${ending}`,
+      `${done} of its episodes ended.`,
+      status.error,
+    );
+    return { ...verdict, tone: status.state === "failed" ? "bad" : "neutral" };
+  }
+  const progress = [
+    `${done} of about ${count(status.estimatedEpisodes)} episodes`,
+    timeLeft(status),
+  ];
+  return plain(
+    "No verdict yet",
+    `${capital(renderStage(status))}: ${present(progress).join(", ")}.`,
+    status.kind === "evolution" &&
+      "The figures below guide the search. Only the final test, on held-out tasks, can show a gain.",
+  );
+}
+
+export function verdictOf(status: RunStatus): Verdict {
+  if (!status.result) return unfinished(status);
+  switch (status.kind) {
+    case "compare":
+      return compared(status.kind, status.result);
+    case "evolution": {
+      const { harness, initialHarness, test, earlierTestUses } = status.result;
+      const verdict =
+        harness === initialHarness
+          ? plain(
+              "The search found nothing better than the initial harness",
+              `It passed ${percent(test.baseline)} of ${plural(test.tasks, "held-out task")}.`,
+            )
+          : compared(status.kind, test);
+      return { ...verdict, remarks: present([...verdict.remarks, describeReuse(earlierTestUses)]) };
+    }
+    case "eval": {
+      const { score, errors, episodes } = status.result;
+      return plain(
+        `The harness passed ${percent(score)}`,
+        `That is of the ${plural(episodes.length - errors, "episode")} with a verdict.`,
+        errors > 0 && `${count(errors)} had none.`,
+      );
+    }
+    case "ablate": {
+      const { parts } = status.result;
+      const having = (effect: string): number =>
+        parts.filter((part) => part.effect === effect).length;
+      return plain(
+        `Of ${plural(parts.length, "part")}, ${having("helps")} helped and ${having("hurts")} did harm`,
+        `${having("does nothing")} did nothing, and these tasks cannot decide on ${having("undecided")}.`,
+      );
+    }
+    case "mining": {
+      const { admitted, rejected, commits } = status.result;
+      return plain(
+        `${plural(admitted.length, "task")} admitted`,
+        `${count(admitted.length + rejected.length)} of ${plural(commits, "commit")} examined.`,
+        status.error,
+      );
+    }
+    case "import":
+      return plain("An imported trajectory", `It is episode ${status.result.episode}.`);
+  }
+}
