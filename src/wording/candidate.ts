@@ -14,7 +14,7 @@ const CAUSES: Record<FateCause, string> = {
   crashes: "Its code failed in most of its episodes.",
   harms: "It lowered the score.",
   "never helped": "It turned no failure into a pass, outside the tasks that its author studied.",
-  "too small": "Its estimated gain does not outweigh its cost.",
+  "too small": "It showed no gain that is worth its cost.",
   "crowded out": "It looks useful, but the best harness that ran does not hold it.",
   repeats: "It made no new edit.",
 };

@@ -25,7 +25,11 @@ export async function nameHarnesses(
   const best = concluded ? "Selected" : "Best so far";
   const all = [
     ...given(spec),
-    ...rounds.map(({ round, harness }) => ({ hash: harness, name: `Round ${round}`, main: true })),
+    ...rounds.map(({ round, harness }) => ({
+      hash: harness,
+      name: `After round ${round}`,
+      main: true,
+    })),
     { hash: progress.best, name: best, main: true },
     ...rounds.flatMap(({ round, candidates }) =>
       candidates.flatMap(({ number, proposal }) =>
@@ -38,7 +42,7 @@ export async function nameHarnesses(
   const named = new Map<string, NamedHarness>();
   for (const harness of all) if (!named.has(harness.hash)) named.set(harness.hash, harness);
   const chosen = named.get(progress.best);
-  if (chosen?.name.startsWith("Round")) chosen.name += `, ${best.toLowerCase()}`;
+  if (chosen && chosen.hash !== spec.harnesses[0] && rounds.length > 0) chosen.name = best;
   return named;
 }
 

@@ -23,6 +23,14 @@ export type RunOutline = {
   episodes: EpisodeRow[];
 };
 
+/** The order of a round's first phases. The rest follow them. */
+const PHASES = ["train", "analysis", "candidate", "probe", "screening", "race", "validation"];
+
+function rankOf(purpose: string): number {
+  const rank = PHASES.indexOf(purpose.split("/")[0] ?? "");
+  return rank < 0 ? PHASES.length : rank;
+}
+
 export async function readOutline(store: Store, run: string): Promise<RunOutline> {
   const named = await nameHarnesses(store, run, await store.runs.spec(run));
   const episodes = await store.outlines.episodes(run);
@@ -51,9 +59,14 @@ export async function readOutline(store: Store, run: string): Promise<RunOutline
       minimized: attributionKeys(episode).some((key) => diagnosed.has(key)) || undefined,
     }),
   );
+  const phases = new Map(
+    [...new Set(rows.map(({ purpose }) => purpose))]
+      .sort((a, b) => rankOf(a) - rankOf(b) || a.localeCompare(b, "en", { numeric: true }))
+      .map((purpose, position) => [purpose, position]),
+  );
   const place = ({ round }: EpisodeRow): number => round ?? Number.MAX_SAFE_INTEGER;
   const byPurpose = (a: EpisodeRow, b: EpisodeRow): number =>
-    Number(a.purpose > b.purpose) - Number(a.purpose < b.purpose);
+    (phases.get(a.purpose) ?? 0) - (phases.get(b.purpose) ?? 0);
   return {
     tasks: (await store.runs.tasks(run)).map(({ id, split }) => ({ id, split })),
     harnesses,

@@ -1,4 +1,5 @@
 import { describeMinimization } from "../../diagnosis/findings.js";
+import { surveyEpisodes } from "../../diagnosis/survey.js";
 import { narrate, type Remark } from "../../diagnosis/transcript.js";
 import type { Outcome } from "../../domain/comparison.js";
 import { type Attribution, attributionSchema, diagnosisKeys } from "../../domain/diagnosis.js";
@@ -33,6 +34,8 @@ export type Trace = Pick<Episode, "id" | "run" | "purpose" | "tokens" | "work" |
   steps: TraceStep[];
   /** What followed the last step. */
   closing: Remark[];
+  /** How it failed, in the words of the audit. */
+  mode: string | undefined;
   attribution: (Attribution & { summary: string }) | undefined;
   /** The executor's other episodes of the task. */
   siblings: { id: string; purpose: string; harness: string; outcome: Outcome }[];
@@ -96,10 +99,15 @@ export async function readTrace(store: Store, prefix: string): Promise<Trace> {
   const named = await nameHarnesses(store, run, spec);
   const task = (await store.runs.tasks(run))[episode.task];
   const settings = task && (await store.content.getJson(task.hash, taskSettingsSchema));
+  const journal = await store.episodes.journal(episode);
+  const { modes } = await surveyEpisodes([
+    { taskId: "", work, grade, journal: (): Promise<Entry[]> => Promise.resolve(journal) },
+  ]);
   const others = task ? await store.outlines.episodes(run, episode.task) : [];
   return {
     ...{ id, run, role, purpose, tokens, work, grade },
-    ...divide(await store.episodes.journal(episode)),
+    ...divide(journal),
+    mode: modes[0]?.name,
     harness: role === "executor" ? nameOf(named, episode).name : undefined,
     task: settings && { id: settings.id, instruction: settings.instruction },
     attribution: await findAttribution(store, episode),

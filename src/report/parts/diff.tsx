@@ -43,12 +43,12 @@ function linesOf({ hunks }: StructuredPatch): Line[] {
   });
 }
 
-function FileDiff({ file, open }: { file: StructuredPatch; open: boolean }): ReactNode {
+function FileDiff({ file, openUpTo }: { file: StructuredPatch; openUpTo: number }): ReactNode {
   const lines = linesOf(file);
   const counted = (sign: string): number => lines.filter((line) => line.sign === sign).length;
   const [isNew, isGone] = [file.oldFileName, file.newFileName].map((name) => name === "/dev/null");
   return (
-    <details className="diff" open={open}>
+    <details className="diff" open={lines.length <= openUpTo}>
       <summary>
         <code>{(isGone ? file.oldFileName : file.newFileName)?.slice(2)}</code>
         {(isNew || isGone) && <span className="badge neutral">{isNew ? "new" : "deleted"}</span>}
@@ -71,13 +71,12 @@ function FileDiff({ file, open }: { file: StructuredPatch; open: boolean }): Rea
   );
 }
 
-/** Files are folded when the whole has more lines than `openUpTo`. */
+/** A file is folded if it shows more lines than `openUpTo`. */
 export function Diff({ diff, openUpTo }: { diff: string; openUpTo: number }): ReactNode {
-  const open = diff.split("\n").length <= openUpTo;
   return (
     <div className="diffs">
       {parsePatch(diff).map((file) => (
-        <FileDiff key={`${file.oldFileName} ${file.newFileName}`} file={file} open={open} />
+        <FileDiff key={`${file.oldFileName} ${file.newFileName}`} file={file} openUpTo={openUpTo} />
       ))}
     </div>
   );

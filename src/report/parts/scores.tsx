@@ -6,9 +6,9 @@ import { percent } from "../../wording/format.js";
 import type { ScorePoint } from "../document.js";
 import { LinkContext } from "./link.js";
 
-const [WIDTH, HEIGHT] = [1000, 236];
+const [WIDTH, HEIGHT] = [1140, 250];
 const [LEFT, TOP, BOTTOM] = [44, 22, HEIGHT - 44];
-const TEST_WIDTH = 220;
+const TEST_WIDTH = 270;
 const MOST_LABELS = 14;
 
 const y = scaleLinear({ domain: [0, 1], range: [BOTTOM, TOP] });
@@ -19,6 +19,8 @@ function Series({ points, span, title }: SeriesProps): ReactNode {
   const Link = use(LinkContext);
   const scale = scalePoint({ domain: points.map(({ label }) => label), range: span, padding: 0.5 });
   const x = ({ label }: ScorePoint): number => scale(label) ?? 0;
+  // Beside its interval, and away from the line to the other point.
+  const aside = (index: number): number => (index === 0 ? -31 : 31);
   const every = Math.ceil(points.length / MOST_LABELS);
   const joined = points[0]?.series === "rounds" && points.length > 1;
   return (
@@ -49,7 +51,11 @@ function Series({ points, span, title }: SeriesProps): ReactNode {
             {!joined && <line className="interval" y1={y(interval[0])} y2={y(interval[1])} />}
             <circle cy={y(score)} r={every > 1 ? 3 : 5} />
             {labelled && (
-              <text className="value" y={y(score) - 11}>
+              <text
+                className="value"
+                x={joined ? 0 : aside(index)}
+                y={y(score) + (joined ? -11 : 4)}
+              >
                 {percent(score)}
               </text>
             )}
@@ -58,7 +64,7 @@ function Series({ points, span, title }: SeriesProps): ReactNode {
         );
         return <g key={label}>{Link ? <Link href={link}>{mark}</Link> : mark}</g>;
       })}
-      <text x={(span[0] + span[1]) / 2} y={HEIGHT - 4}>
+      <text x={(span[0] + span[1]) / 2} y={HEIGHT - 9}>
         {title}
       </text>
     </g>

@@ -8,7 +8,7 @@ import { Scores } from "./scores.js";
 import { Table } from "./table.js";
 
 const NAMES_IN_SIGHT = 24;
-const OPEN_DIFF_LINES = 40;
+const OPEN_DIFF_LINES = 20;
 
 export function Figures({ figures }: { figures: readonly Figure[] }): ReactNode {
   return (

@@ -6,7 +6,7 @@ import { type ScorePoint, type Section, section } from "../document.js";
 const BASIS = {
   paper: "Each round shows its harness on the validation tasks.",
   adaptive:
-    "The search runs many harnesses on a few tasks each, so a round shows how each task did when it last ran. That trails the best harness, and is no verdict.",
+    "The search runs many harnesses, mostly on tasks that may fail. A round shows how the tasks run so far did when they last ran, which is no verdict.",
 };
 
 export function scoresOf({ status, scores, settings }: RunFacts): Section[] {

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Trace } from "../../../client/index.js";
 import { addresses } from "../../../wording/addresses.js";
-import { clip } from "../../../wording/format.js";
+import { capital, clip } from "../../../wording/format.js";
 import { useAction } from "../api.js";
 import { Problem } from "../parts/loaded.js";
 
@@ -12,11 +12,28 @@ export function canReplay({ role, task, grade }: Trace): boolean {
   return role === "executor" && task !== undefined && (grade?.outcome ?? "error") !== "error";
 }
 
+function Mode({ trace: { id, mode, siblings } }: { trace: Trace }): ReactNode {
+  const passing = siblings.find(({ outcome }) => outcome === "pass");
+  return (
+    mode && (
+      <h2>
+        {capital(mode)}{" "}
+        {passing && (
+          <small>
+            <Link href={addresses.versus(id, passing.id)}>Set it beside a pass</Link>
+          </small>
+        )}
+      </h2>
+    )
+  );
+}
+
 function Investigate({ trace }: { trace: Trace }): ReactNode {
   const failed = trace.grade?.outcome === "fail";
   const study = useAction(failed ? "attribute" : "minimize");
   return (
     <section className="notice neutral" aria-label="Cause">
+      <Mode trace={trace} />
       <div className="buttons">
         <button
           type="button"
@@ -41,6 +58,7 @@ export function Cause({ trace }: { trace: Trace }): ReactNode {
   const { summary, suspect, flaky, passingDidInstead: instead } = attribution;
   return (
     <section className={`notice ${suspect?.confirmed ? "bad" : "accent"}`} aria-label="Cause">
+      <Mode trace={trace} />
       {suspect && (
         <p>
           <Link href={addresses.episode(id, suspect.step)} replace>

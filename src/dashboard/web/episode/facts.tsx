@@ -9,8 +9,24 @@ import { Badge } from "../parts/badge.js";
 import { LongText } from "../parts/long-text.js";
 
 const SHOWN_SIBLINGS = 8;
+const SHOWN_TESTS = 8;
 
-function Grading({ trace: { grade, work } }: { trace: Trace }): ReactNode {
+export function FailedTests({ names }: { names: readonly string[] }): ReactNode {
+  return (
+    names.length > 0 && (
+      <ul className="failed-tests">
+        {[...new Set(names)].slice(0, SHOWN_TESTS).map((name) => (
+          <li key={name} className="clamped" title={name}>
+            {name}
+          </li>
+        ))}
+        {names.length > SHOWN_TESTS && <li>and {count(names.length - SHOWN_TESTS)} more</li>}
+      </ul>
+    )
+  );
+}
+
+function Grading({ trace: { grade, work, steps } }: { trace: Trace }): ReactNode {
   if (!grade) return null;
   const { reason, failedTests, passedTests, errors, restored = [], log } = grade;
   const tests = failedTests.length + passedTests.length;
@@ -18,13 +34,15 @@ function Grading({ trace: { grade, work } }: { trace: Trace }): ReactNode {
     reason && `${capital(reason)}.`,
     tests > 0 && `${count(passedTests.length)} of ${count(tests)} tests passed.`,
     work && work.ending !== "submitted" && `It ended by ${work.problem ?? work.ending}.`,
-    work && (work.checked ? "It checked its last edit." : "It ran no check after its last edit."),
+    work &&
+      steps.some(({ edits }) => edits) &&
+      (work.checked ? "It checked its last edit." : "It ran no check after its last edit."),
     restored.length > 0 && `Grading undid its changes to ${restored.join(", ")}.`,
   ]);
   return (
     <Card title="Grading">
       <p>{remarks.join(" ")}</p>
-      {failedTests.length > 0 && <Chips tone="bad" names={failedTests.map((text) => ({ text }))} />}
+      <FailedTests names={failedTests} />
       {!reason && <LongText text={errors.join("\n")} lines={4} />}
       {log && (
         <details>

@@ -28,7 +28,7 @@ function Steps({ trace }: { trace: Trace }): ReactNode {
         matches(label, output, ...remarks.map(({ text }) => text)),
     );
   }, [trace, q, minimized]);
-  const shown = Number(wanted ?? trace.attribution?.suspect?.step);
+  const shown = Number(wanted ?? trace.attribution?.suspect?.step ?? trace.attribution?.steps[0]);
   return (
     <div className="fill">
       <Cause trace={trace} />

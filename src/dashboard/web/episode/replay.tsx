@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import type { ReplayReport, TraceStep } from "../../../client/index.js";
-import { Chips } from "../../../report/parts/sections.js";
 import { describeReplay, replayedSteps } from "../../../wording/replay.js";
 import { useAction } from "../api.js";
 import { Dialog } from "../parts/dialog.js";
 import { Problem } from "../parts/loaded.js";
 import { LongText } from "../parts/long-text.js";
+import { FailedTests } from "./facts.js";
 
 function Result({ report }: { report: ReplayReport | undefined }): ReactNode {
   if (!report) return null;
@@ -15,7 +15,7 @@ function Result({ report }: { report: ReplayReport | undefined }): ReactNode {
       <p role="status" className={`notice ${flaky ? "warn" : outcome === "pass" ? "good" : "bad"}`}>
         {describeReplay(report)}
       </p>
-      {failedTests.length > 0 && <Chips tone="bad" names={failedTests.map((text) => ({ text }))} />}
+      <FailedTests names={failedTests} />
       <LongText text={errors.join("\n")} lines={4} />
       <LongText text={replayedSteps(report)} />
     </>

@@ -7,6 +7,7 @@ import { markOf } from "./step.js";
 
 /** More would be too thin to hit, so neighbours share a tick. */
 const MOST_TICKS = 120;
+const MOST_NUMBERED = 20;
 const KINDS = ["cause", "suspect", "needed", "hook", "edit", "plain"];
 
 function kindOf(trace: Trace, step: TraceStep): string {
@@ -33,7 +34,9 @@ export function StepMap({ trace }: { trace: Trace }): ReactNode {
           className={kind}
           tabIndex={-1}
           title={`${step.number}${kind === "plain" ? "" : ` (${kind})`}: ${clip(step.label, 80)}`}
-        />
+        >
+          {ticks.length <= MOST_NUMBERED && step.number}
+        </Link>
       ))}
     </nav>
   );

@@ -19,8 +19,14 @@ const OUTCOME_TONES = { pass: "good", fail: "bad", error: "warn", "not run": "ne
 
 type DetailProps = { run: string; detail: CandidateDetail };
 
-function Predictions({ run, detail: { prediction } }: DetailProps): ReactNode {
+function Predictions({ run, detail: { prediction, verified } }: DetailProps): ReactNode {
   const { fixes = [], risks = [], unforeseen = [] } = prediction ?? {};
+  const probed = (task: string): string => {
+    const runs = verified.filter((episode) => episode.task === task);
+    return runs.length > 0
+      ? `${runs.filter(({ outcome }) => outcome === "pass").length}/${runs.length}`
+      : "-";
+  };
   const rows = [
     ...fixes.map((claim) => ({ ...claim, said: "would be fixed" })),
     ...risks.map((claim) => ({ ...claim, said: "might break" })),
@@ -28,12 +34,13 @@ function Predictions({ run, detail: { prediction } }: DetailProps): ReactNode {
   ].map(({ task, said, outcome }): (string | Phrase)[] => [
     { text: task, link: addresses.episodes(run, { task }) },
     said,
+    probed(task),
     { text: outcome, tone: OUTCOME_TONES[outcome] },
   ]);
   return (
     <Card title="Predictions">
       {rows.length > 0 ? (
-        <Table heads={["Task", "It said", "Next sweep"]} rows={rows} />
+        <Table heads={["Task", "It said", "Probes", "Later"]} rows={rows} />
       ) : (
         <p className="quiet">It made none.</p>
       )}

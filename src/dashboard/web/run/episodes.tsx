@@ -62,7 +62,7 @@ function Row({ episode, outline }: { episode: EpisodeRow; outline: RunOutline })
         <Badge of={outcomeOf(episode)} />
       </span>
       <span>
-        {outline.tasks[task]?.id ?? "A conversation"}{" "}
+        {outline.tasks[task]?.id ?? <span className="quiet">A conversation</span>}{" "}
         {minimized && <span className="badge accent">minimized</span>}
       </span>
       <span>{outline.harnesses[harness]?.name}</span>
@@ -77,14 +77,15 @@ function Row({ episode, outline }: { episode: EpisodeRow; outline: RunOutline })
 function Episodes({ outline }: { outline: RunOutline }): ReactNode {
   const [filter] = useSearchParams();
   const shown = useMemo(() => select(outline, filter), [outline, filter]);
+  const played = shown.filter(({ role }) => role === "executor").length;
   return (
     <div className="fill">
       <div className="toolbar">
         <Filters outline={outline} />
         {filter.has("task") && <Choice name="task" any="Any task" options={[]} />}
         <small role="status">
-          {shown.length < outline.episodes.length && `${count(shown.length)} of `}
-          {plural(outline.episodes.length, "episode")}
+          {plural(played, "episode")}
+          {played < shown.length && `, ${plural(shown.length - played, "conversation")}`}
         </small>
       </div>
       <div className="card flush fill">

@@ -11,6 +11,8 @@ import { useParameter } from "../parts/filters.js";
 import { Empty, Loaded } from "../parts/loaded.js";
 import type { ViewProps } from "./view.js";
 
+const ROOMY_ROUNDS = 10;
+
 type ModesProps = { run: string; failures: FailureModes };
 
 function Modes({ run, failures: { modes, graded, latest } }: ModesProps): ReactNode {
@@ -41,7 +43,9 @@ function Modes({ run, failures: { modes, graded, latest } }: ModesProps): ReactN
               <th>Mode</th>
               {evolves && <th>Now</th>}
               {rounds.map((round) => (
-                <th key={round}>{evolves ? round : "Tasks"}</th>
+                <th key={round}>
+                  {evolves ? `${rounds.length > ROOMY_ROUNDS ? "" : "Round "}${round}` : "Tasks"}
+                </th>
               ))}
             </tr>
           </thead>
@@ -73,7 +77,7 @@ function Modes({ run, failures: { modes, graded, latest } }: ModesProps): ReactN
                             background: `color-mix(in srgb, var(--bad) ${45 * share}%, transparent)`,
                           }}
                         >
-                          {then.tasks.length}
+                          {then.tasks.length || <small>0</small>}
                         </Link>
                       )}
                     </td>

@@ -10,10 +10,10 @@ import { Empty, Loaded } from "../parts/loaded.js";
 import { type Tallies, type Tally, tallyOutline, totalOf } from "./tally.js";
 import type { ViewProps } from "./view.js";
 
-const SIZES = { row: 32, head: 62, column: 96, names: 400 };
+const SIZES = { row: 32, head: 62, column: 104, names: 400 };
 
 function Cell({ tally, about }: { tally: Tally | undefined; about: string }): ReactNode {
-  if (!tally) return null;
+  if (!tally) return <span className="unrun" />;
   const { pass, fail, error, telling } = tally;
   const tone = pass === totalOf(tally) ? "good" : fail === totalOf(tally) ? "bad" : "warn";
   const words = `${about}: ${pass} passed, ${fail} failed${error > 0 ? `, ${plural(error, "error")}` : ""}${telling.minimized ? ", minimized" : ""}`;
@@ -24,8 +24,7 @@ function Cell({ tally, about }: { tally: Tally | undefined; about: string }): Re
       title={words}
       aria-label={words}
     >
-      {pass}/{totalOf(tally)}
-      {error > 0 && "!"}
+      {totalOf(tally) === 1 ? telling.outcome : `${pass}/${totalOf(tally)}${error > 0 ? "!" : ""}`}
       {telling.minimized && <i />}
     </Link>
   );
@@ -136,8 +135,8 @@ function FilteredGrid({ run, outline }: Pick<GridProps, "run" | "outline">): Rea
           <Toggle name="all" label={`All ${count(harnesses.length)} harnesses`} />
         )}
         <small role="status">
-          {plural(rows.length, "task")}. A cell counts passes and opens a failure;{" "}
-          <i className="dot" /> is minimized.
+          {plural(rows.length, "task")}. A cell counts passes, and opens a failure.{" "}
+          <i className="dot" /> marks a minimized trace.
         </small>
       </div>
       {rows.length > 0 ? (

@@ -48,12 +48,12 @@ function Scorecard({ shown: { scorecard } }: VersionProps): ReactNode {
   const { rounds, candidates, validProposals, predictions, probes, probeUnits } = scorecard;
   if (rounds.length === 0) return <p className="quiet">It has served no round.</p>;
   const figures = [
-    { label: "Rounds served", value: rounds.join(", ") },
+    { label: "Served in", value: `round${rounds.length > 1 ? "s" : ""} ${rounds.join(", ")}` },
     { label: "Valid proposals", value: `${validProposals} of ${candidates}` },
     {
-      label: "Predictions come true",
-      value: `${predictions.cameTrue} of ${predictions.checked}`,
-      detail: `${predictions.made - predictions.checked} more were not run again`,
+      label: "Predicted fixes",
+      value: count(predictions.made),
+      detail: `${predictions.checked} run again, ${predictions.cameTrue} came true`,
     },
     { label: "Probes", value: count(probes), detail: `for ${count(probeUnits)} units` },
   ];
@@ -101,7 +101,7 @@ function Version({ run, shown }: VersionProps): ReactNode {
       </Card>
       {calls.length > 0 && (
         <Card title="Its tools and hooks">
-          <Table heads={["Name", "Calls", "Failed", ""]} rows={calls} />
+          <Table heads={["Name", "Calls", "Failed", "First error"]} rows={calls} />
         </Card>
       )}
     </div>

@@ -9,13 +9,13 @@ import { Loaded, Problem } from "../parts/loaded.js";
 import { Shell } from "../parts/shell.js";
 import type { ViewProps } from "./view.js";
 
-/** The run's report, with links, and with its chart first. */
-function Summary({ id, live }: { id: string; live: boolean }): ReactNode {
+/** The run's report, with links, and with its chart first. A run's header has its note already. */
+function Summary({ id, live, noted }: { id: string; live: boolean; noted?: boolean }): ReactNode {
   return (
     <Loaded query={useRead("overview", { id }, live)}>
       {({ verdict, note, sections }) => (
         <div className="stack">
-          <VerdictCard verdict={verdict} note={note} />
+          <VerdictCard verdict={verdict} note={noted ? undefined : note} />
           <Sections sections={sections.filter((section) => section.id === "scores")} />
           <Sections sections={sections.filter((section) => section.id !== "scores")} />
         </div>
@@ -25,7 +25,7 @@ function Summary({ id, live }: { id: string; live: boolean }): ReactNode {
 }
 
 export function Overview({ run, live }: ViewProps): ReactNode {
-  return <Summary id={run.id} live={live} />;
+  return <Summary id={run.id} live={live} noted />;
 }
 
 export function ExperimentPage({ id }: { id: string }): ReactNode {

@@ -68,11 +68,7 @@ function Run({ run, path, rest }: { run: RunSummary; path: string; rest: string[
             <h1>
               {run.id} <Badge of={run.state} />
             </h1>
-            {live ? (
-              <Stage run={run} />
-            ) : (
-              <small className="clamped">{run.note ?? run.executor}</small>
-            )}
+            <Stage run={run} />
           </div>
           <Meters run={run} />
           <div className="buttons">
@@ -90,6 +86,11 @@ function Run({ run, path, rest }: { run: RunSummary; path: string; rest: string[
               {view.title}
             </Link>
           ))}
+          {run.note && (
+            <span className="note clamped" title={run.note}>
+              {run.note}
+            </span>
+          )}
         </nav>
       </header>
       <div className="body" key={path + (path === "candidates" ? rest.join() : "")}>

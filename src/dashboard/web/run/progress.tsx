@@ -10,7 +10,14 @@ const NEARLY_SPENT = 0.9;
 /** What a run is doing or waiting for, and how far it has come. */
 export function Stage({ run }: { run: RunSummary }): ReactNode {
   const { id, state, stage, finished, estimatedEpisodes, timeLeft, awaited } = run;
-  if (!isOpen(run)) return state === "failed" && <p className="clamped">{stage}</p>;
+  if (!isOpen(run))
+    return (
+      state === "failed" && (
+        <p className="clamped" title={stage}>
+          {stage}
+        </p>
+      )
+    );
   return (
     <div className="stage">
       <p>
