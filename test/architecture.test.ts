@@ -10,7 +10,7 @@ const LAYERS = [
   ["wording"],
   ["client", "workers"],
   ["activities", "service"],
-  ["optimizer", "mining"],
+  ["optimizer", "mining", "qa", "build", "graders"],
   ["agent", "diagnosis"],
   ["outside"],
   ["store", "tasks", "grading", "atif"],
@@ -66,4 +66,15 @@ it("decisions and schemas do no I/O", () => {
   expect(
     pure.filter(({ target }) => target.startsWith("node:") && target !== "node:crypto"),
   ).toEqual([]);
+});
+
+it("QA reads through its own view alone, and nothing else holds that view", () => {
+  const stores = imports.filter(({ from, target }) => from === "qa" && target.includes("store/"));
+  expect(new Set(stores.map(({ target }) => target))).toEqual(new Set(["../store/qa-view.js"]));
+  const holders = readdirSync(packagePath("src"), { recursive: true }).filter(
+    (file) =>
+      file.endsWith(".ts") &&
+      /\.qaView\(|new Qa(View|Ledger)\(/.test(readFileSync(packagePath("src", file), "utf8")),
+  );
+  expect(holders.sort()).toEqual(["activities/qa.ts", "store/qa-view.ts", "store/store.ts"]);
 });

@@ -3,6 +3,8 @@ import type { Assignment, OptimizerStep, ReplayProbe, TrialProbe } from "../doma
 import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
 import type { Arm, EpisodeKey } from "../domain/episode.js";
+import type { HarnessCheck, QaRequest, QaRequestOf } from "../domain/qa.js";
+import { qaOf } from "../domain/qa.js";
 import {
   type Candidate,
   type Conclusion,
@@ -19,6 +21,8 @@ import type {
   Standings,
 } from "../search/adaptive/jobs.js";
 import type { RunState } from "../store/runs.js";
+import { awaitCommitCheck, awaitHarnessCheck } from "./ask-qa.js";
+import { commitIteration, planIteration } from "./build.js";
 import {
   analyseEpisode,
   attributeEpisode,
@@ -28,6 +32,8 @@ import {
 } from "./diagnosis.js";
 import { runEpisode } from "./episode.js";
 import { waitUntil } from "./gate.js";
+import { heldToGrader } from "./grader-report.js";
+import { type GraderActivities, graderActivities } from "./graders.js";
 import { type MiningStep, mineCommit } from "./mining.js";
 import {
   advanceCandidate,
@@ -36,6 +42,7 @@ import {
   runTrial,
   untilCalled,
 } from "./optimizer.js";
+import { type Attended, attend } from "./qa.js";
 import { combine, enterRace, raceEpisode, recordStandings } from "./race.js";
 import {
   evolutionResult,
@@ -51,7 +58,7 @@ import { judgeOptimizer, optimizerInUse } from "./versions.js";
 const PAUSE_POLL_MS = 250;
 
 /** Each takes ids, gives back ids or a small summary, and may safely run twice. */
-export type Activities = {
+export type Activities = GraderActivities & {
   runEpisode(run: string, key: EpisodeKey, source?: EpisodeKey): Promise<Outcome | "paused">;
   raceEpisode(run: string, job: EpisodeJob): Promise<EpisodeResult | "paused">;
   combine(run: string, job: CombineJob): Promise<CombineResult>;
@@ -81,6 +88,15 @@ export type Activities = {
     after: Arm,
   ): Promise<Pick<Comparison, "difference" | "interval">>;
   mineCommit(run: string, position: number): Promise<MiningStep>;
+  attend(run: string, progress: Progress): Promise<Attended>;
+  requestCheck(run: string, request: QaRequest): Promise<void>;
+  awaitHarnessCheck(run: string, request: QaRequestOf<"round" | "finalist">): Promise<HarnessCheck>;
+  awaitCommitCheck(
+    run: string,
+    request: QaRequestOf<"commit">,
+  ): Promise<{ done: boolean } | "paused">;
+  planIteration(run: string, iteration: number, parent: string): Promise<EpisodeKey | "paused">;
+  commitIteration(run: string, key: EpisodeKey): Promise<string>;
   saveProgress(run: string, progress: Progress): Promise<void>;
   saveRound(run: string, round: Round): Promise<void>;
   pauseRun(run: string): Promise<void>;
@@ -97,11 +113,12 @@ export function createActivities(dependencies: Dependencies): Activities {
   const { runs } = dependencies.store;
   const contexts = new RunContexts(dependencies);
   const concludeRun = async (run: string, conclusion: Conclusion): Promise<void> => {
-    await runs.conclude(run, conclusion);
+    await runs.conclude(run, await heldToGrader(await contexts.get(run), conclusion));
     contexts.forget(run);
   };
 
   return {
+    ...graderActivities(contexts),
     async runEpisode(run, key, source): Promise<Outcome | "paused"> {
       const context = await contexts.get(run);
       const from = source && (await context.executorEpisode(source));
@@ -136,6 +153,16 @@ export function createActivities(dependencies: Dependencies): Activities {
     measureEdit: async (run, before, after) => measureEdit(await contexts.get(run), before, after),
     mineCommit: async (run, position) =>
       mineCommit(await contexts.get(run), position, cancellationSignal()),
+    attend: async (run, progress) =>
+      attend(await contexts.get(run), progress, cancellationSignal()),
+    requestCheck: (run, request) => dependencies.store.qaRequests.add(qaOf(run), request),
+    awaitHarnessCheck: async (run, request) =>
+      awaitHarnessCheck(await contexts.get(run), request, cancellationSignal()),
+    awaitCommitCheck: async (run, request) =>
+      awaitCommitCheck(await contexts.get(run), request, cancellationSignal()),
+    planIteration: async (run, iteration, parent) =>
+      planIteration(await contexts.get(run), iteration, parent, cancellationSignal()),
+    commitIteration: async (run, key) => commitIteration(await contexts.get(run), key),
     saveProgress: (run, progress) => runs.setProgress(run, progress),
     saveRound: (run, round) => runs.putRound(run, round),
     pauseRun: (run) => runs.pause(run, USER_PAUSE),

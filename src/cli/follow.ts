@@ -3,6 +3,7 @@ import { type Context, EXIT } from "./context.js";
 import { renderLiveView } from "./live-view.js";
 import { renderProgress, renderStatus } from "./render.js";
 import { renderExperiment } from "./render-experiment.js";
+import { isSound } from "./render-grader.js";
 import type { Terminal } from "./terminal.js";
 
 type Status = RunStatus | ExperimentStatus;
@@ -47,7 +48,8 @@ export async function follow(context: Context, run: Followed, detach = false): P
 }
 
 function print(terminal: Terminal, status: Status): void {
-  if (status.kind === "evolution" || status.kind === "experiment") showStatus(terminal, status);
+  if (status.kind === "evolution" || status.kind === "experiment" || status.kind === "build")
+    showStatus(terminal, status);
   else {
     // `eval` and `compare` put their results at the top level, where scripts look for them.
     const { result, ...rest } = status;
@@ -57,6 +59,9 @@ function print(terminal: Terminal, status: Status): void {
 
 function exitCodeOf(status: Status): number {
   if (status.kind === "mining" && status.result?.admitted.length === 0) return EXIT.failed;
+  if (status.kind === "grader" && status.result && !isSound(status.result)) return EXIT.failed;
+  if (status.kind === "build" && status.result?.done === false) return EXIT.failed;
+  if (status.kind === "qa" && status.state === "running") return EXIT.done;
   if (status.state === "completed") return EXIT.done;
   const pause = status.kind === "experiment" ? status.current?.pause : status.pause;
   return pause?.by === "budget" ? EXIT.budget : EXIT.failed;

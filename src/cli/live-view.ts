@@ -26,7 +26,7 @@ function latestEdits({ history }: RunStatus): string[] {
 
 /** A few lines to be redrawn in place. None is wider than the terminal. */
 export function renderLiveView(status: RunStatus, columns: number): string {
-  if (status.kind === "mining") return renderProgress(status);
+  if (["mining", "grader", "build", "qa"].includes(status.kind)) return renderProgress(status);
   const { id, outcomes, estimatedEpisodes } = status;
   const done = finishedEpisodes(status);
   const joined = (...parts: (string | false | undefined)[]): string =>

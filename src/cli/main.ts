@@ -4,8 +4,10 @@ import { InputError, VERSION } from "../client/index.js";
 import { EXIT } from "./context.js";
 import { addEpisodeCommands } from "./episode-commands.js";
 import { lines } from "./format.js";
+import { addGraderCommands } from "./grader-commands.js";
 import { nextCommand } from "./next-command.js";
 import { addOptimizerCommands } from "./optimizer-commands.js";
+import { addQaCommands } from "./qa-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
 import { addStartCommands } from "./start-commands.js";
@@ -21,9 +23,11 @@ const program = new Command("pawl")
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 addStartCommands(program);
+addQaCommands(program);
 addRunCommands(program);
 addEpisodeCommands(program);
 addOptimizerCommands(program);
+addGraderCommands(program);
 addUiCommands(program);
 addSetupCommands(program);
 

@@ -9,6 +9,7 @@ import type {
   RunStatus,
 } from "../client/index.js";
 import { describeEffect, points } from "../client/index.js";
+import { agreementInBrief } from "../wording/grader.js";
 import {
   ABLATION_NOTES,
   ablationTable,
@@ -32,7 +33,9 @@ import {
   someOf,
   table,
 } from "./format.js";
+import { renderGraderProgress, renderGrading } from "./render-grader.js";
 import { renderMining, renderMiningProgress } from "./render-mining.js";
+import { renderBuild, renderQa } from "./render-qa.js";
 
 const LISTED_GROUPS = 10;
 
@@ -69,9 +72,14 @@ function renderDetectable({
 
 export function renderProgress(status: RunStatus): string {
   if (status.kind === "mining") return renderMiningProgress(status, renderStage(status));
+  if (status.kind === "grader") return renderGraderProgress(status, renderStage(status));
   const { pass, fail, error } = status.outcomes;
   const errors = error > 0 ? `, ${plural(error, "error")}` : "";
-  const done = `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
+  const { closed = 0, unsettled = [] } = status.qa ?? {};
+  const done =
+    status.kind === "build" || status.kind === "qa"
+      ? `${count(closed)} of ${plural(closed + unsettled.length, "claim")} closed`
+      : `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
   const { tokens, usd } = status.spent;
   return `${status.id}: ${renderStage(status)} | ${done} | ${plural(tokens, "token")}${usd === null ? "" : `, ${dollars(usd)}`}`;
 }
@@ -89,6 +97,8 @@ export function renderStatus(status: RunStatus): string {
       ...history.map((round) => lines(renderRound(round), renderSelfUpdate(status, round))),
     ),
     renderResult(status),
+    renderGrading(status),
+    renderQa(status),
     lines(
       `Spent: ${renderSpend(spent)}.`,
       !status.result && budget.length > 0 && `Budget: ${budget.join(", ")}.`,
@@ -136,7 +146,8 @@ function renderSelfUpdate({ versions }: RunStatus, { round }: Round): string | u
 }
 
 function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): string | undefined {
-  if (!status.result) return undefined;
+  if (status.kind === "build") return renderBuild(status);
+  if (!status.result || status.kind === "grader") return undefined;
   if (status.kind === "import") return `Show it with: pawl episode ${status.result.episode}`;
   if (status.kind === "compare") {
     const { forks } = status.result;
@@ -259,8 +270,8 @@ export function renderList(runs: readonly RunStatus[]): string {
     run.kind,
     run.state,
     count(run.spent.episodes),
-    headline(run),
-    run.kind === "mining" ? "" : run.models.executor,
+    [headline(run), agreementInBrief(run)].filter(Boolean).join(", "),
+    run.kind === "mining" || run.kind === "grader" ? "" : run.models.executor,
   ]);
   return table([["ID", "KIND", "STATE", "EPISODES", "RESULT", "EXECUTOR"], ...rows]);
 }

@@ -1,5 +1,5 @@
 import type { Cell, CellScore, ExperimentStatus } from "../client/index.js";
-import { count, dollars, percent, points, range, type Table } from "./format.js";
+import { count, dollars, percent, plural, points, range, type Table } from "./format.js";
 
 function renderScore(scored: CellScore | undefined): string {
   if (!scored) return "-";
@@ -31,6 +31,13 @@ export function experimentTable({ cells }: ExperimentStatus): Table {
   };
 }
 
+function describeGrader({ cell, grader }: Cell): string | false {
+  if (!grader) return false;
+  const collapses =
+    grader.collapsed > 0 ? `; it COLLAPSED in ${plural(grader.collapsed, "run")}` : "";
+  return `${cell}: its grader's agreement is ${percent(grader.agreement)}${collapses}.`;
+}
+
 export function experimentNotes({ cells }: ExperimentStatus): string[] {
   const lost = cells
     .flatMap(({ runs }) => runs)
@@ -39,6 +46,7 @@ export function experimentNotes({ cells }: ExperimentStatus): string[] {
     "Each score is the mean on the test split, then the gain in points, with its 95% interval over seeds.",
     cells.some((cell) => completed(cell) === 1) &&
       "With one run, the interval covers its tasks only, and not how runs differ.",
+    ...cells.map(describeGrader),
     lost.length > 0 && `Left out: ${lost.map((run) => `${run.id} (${run.state})`).join(", ")}.`,
   ].filter((note) => note !== false);
 }

@@ -20,6 +20,7 @@ export function renderStage(status: RunStatus): string {
     return `waiting ${waitingFor.since ? `${since(waitingFor.since)} ` : ""}for ${waitingFor.reason}`;
   if (status.state !== "running") return status.state;
   if (kind === "mining") return kind;
+  if (kind === "build") return `iteration ${round} of at most ${rounds}, ${phase}`;
   const inRound = kind === "evolution" && phase !== "selecting" && phase !== "testing";
   return inRound ? `round ${round} of ${rounds}, ${phase}` : phase;
 }
@@ -36,7 +37,8 @@ function resumeHint({ pause, kind, phase, estimatedEpisodes, budget }: RunStatus
 }
 
 export function headline(status: RunStatus): string {
-  if (!status.result || status.kind === "import") return "";
+  if (!status.result || status.kind === "import" || status.kind === "grader") return "";
+  if (status.kind === "build") return status.result.done ? "done" : "not done";
   if (status.kind === "mining") return plural(status.result.admitted.length, "task");
   if (status.kind === "eval") return percent(status.result.score);
   if (status.kind === "ablate") return plural(status.result.parts.length, "part");

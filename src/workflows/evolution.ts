@@ -1,6 +1,8 @@
 import { continueAsNew } from "@temporalio/workflow";
 import type { EvolutionInput } from "../domain/workflow.js";
 import { activities } from "./activities.js";
+import { wakeQa } from "./ask-qa.js";
+import { CoevolutionProtocol } from "./coevolution.js";
 import { RunControl } from "./control.js";
 import { runFinalTest } from "./final-test.js";
 import { PaperProtocol } from "./paper.js";
@@ -9,14 +11,16 @@ import { AdaptiveProtocol } from "./race.js";
 
 /** One run: a search under either protocol, the selection of a harness, and its test. */
 export async function evolution(input: EvolutionInput, soFar?: never): Promise<void> {
-  const { run, after, adaptive } = input;
+  const { run, after, adaptive, grader } = input;
   const control = new RunControl(run, input.progress);
 
   await control.supervise(async () => {
     if (after && !soFar) await activities.untilEnded(run, after);
     const protocol: Protocol<unknown> = adaptive
       ? new AdaptiveProtocol({ ...input, adaptive }, control, soFar)
-      : new PaperProtocol(input, control, soFar);
+      : grader?.rounds
+        ? new CoevolutionProtocol({ ...input, grader }, control, soFar)
+        : new PaperProtocol(input, control, soFar);
     const goesOn = (): boolean => !control.finishRequested && protocol.hasWork;
 
     if (goesOn()) await control.whileSearching(() => protocol.advance());
@@ -28,17 +32,19 @@ export async function evolution(input: EvolutionInput, soFar?: never): Promise<v
       return continueAsNew({ ...input, progress: control.progress }, protocol.state);
     }
 
-    const { harness, round, roundsRun } = selected;
+    const { harness, round, roundsRun, qa } = selected;
     const last = input.testLastRound ? selected.last : undefined;
     await control.report({ phase: "testing", best: harness });
     await activities.concludeEvolution(run, {
       harness,
       last,
+      qa,
       selectedRound: round,
       testRepeats: await runFinalTest(input, harness, last),
       stopReason: control.finishRequested
         ? `the user ended the search after ${roundsRun} of ${control.progress.rounds} rounds`
         : "all rounds were run",
     });
+    if (input.hasQa) await wakeQa();
   });
 }

@@ -1,5 +1,6 @@
 import type { Comparison, RunStatus } from "../../client/index.js";
 import { capital, count, percent, plural, points, range } from "../../wording/format.js";
+import { agreementInBrief } from "../../wording/grader.js";
 import { describeReuse, doubtsAbout } from "../../wording/results.js";
 import { finishedEpisodes, isOpen, renderStage, timeLeft } from "../../wording/run.js";
 import { present, type Verdict } from "../document.js";
@@ -64,6 +65,15 @@ function unfinished(status: RunStatus): Verdict {
 }
 
 export function verdictOf(status: RunStatus): Verdict {
+  const verdict = outcomeOf(status);
+  const agreement = agreementInBrief(status);
+  return {
+    ...verdict,
+    remarks: present([...verdict.remarks, agreement && `${capital(agreement)}.`]),
+  };
+}
+
+function outcomeOf(status: RunStatus): Verdict {
   if (!status.result) return unfinished(status);
   switch (status.kind) {
     case "compare":
@@ -104,6 +114,13 @@ export function verdictOf(status: RunStatus): Verdict {
         status.error,
       );
     }
+    case "build":
+      return plain(
+        status.result.done ? "Done" : "Not done",
+        `${capital(status.result.stopReason)}.`,
+      );
+    case "grader":
+      return plain("The grader was measured", `On ${plural(status.result.items, "output")}.`);
     case "import":
       return plain("An imported trajectory", `It is episode ${status.result.episode}.`);
   }
