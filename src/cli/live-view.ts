@@ -1,6 +1,12 @@
 import type { RunStatus } from "../client/index.js";
 import { standingOf } from "../wording/candidate.js";
-import { finishedEpisodes, metersOf, renderStage, timeLeft } from "../wording/run.js";
+import {
+  countsEpisodes,
+  finishedEpisodes,
+  metersOf,
+  renderStage,
+  timeLeft,
+} from "../wording/run.js";
 import { clip, count, lines, plural, points } from "./format.js";
 import { renderProgress } from "./render.js";
 
@@ -26,7 +32,7 @@ function latestEdits({ history }: RunStatus): string[] {
 
 /** A few lines to be redrawn in place. None is wider than the terminal. */
 export function renderLiveView(status: RunStatus, columns: number): string {
-  if (["mining", "grader", "build", "qa"].includes(status.kind)) return renderProgress(status);
+  if (!countsEpisodes(status)) return renderProgress(status);
   const { id, outcomes, estimatedEpisodes } = status;
   const done = finishedEpisodes(status);
   const joined = (...parts: (string | false | undefined)[]): string =>

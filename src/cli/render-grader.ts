@@ -1,45 +1,46 @@
-import {
-  type Agreement,
-  describeExpression,
-  type GraderDetail,
-  type GraderReport,
-  type GraderRound,
-  type GraderStatus,
-  type JudgedItem,
-  type Measured,
-  points,
-  type RunStatus,
+import type {
+  GraderDetail,
+  GraderReport,
+  GraderRound,
+  GraderStatus,
+  JudgedItem,
+  RunStatus,
 } from "../client/index.js";
-import { reportOf } from "../wording/grader.js";
-import { clip, count, lines, percent, plural, table } from "./format.js";
-
-const REFERENCES = {
-  locked: "the locked set",
-  anchors: "the anchors",
-  "wrong solutions": "the wrong solutions",
-};
+import {
+  describeAudit,
+  describeDetector,
+  describeFiring,
+  describeGain,
+  describeLabel,
+  describeReference,
+  describeSelected,
+  describeShare,
+  eventsOf,
+  firingTable,
+  groupsTable,
+  NO_MUTANTS,
+  remarksOn,
+  reportOf,
+  sourceOf,
+  taskScore,
+  UNMEASURED,
+} from "../wording/grader.js";
+import { lines, plural, table } from "./format.js";
 
 export function isSound({ collapsed, items }: GraderReport): boolean {
   return items > 0 && !collapsed;
-}
-
-export function renderGraderProgress(status: RunStatus<"grader">, stage: string): string {
-  const { id, round, rounds, phase, spent } = status;
-  const where = phase === "testing" ? "measuring" : `round ${round} of ${rounds}`;
-  return `${id}: ${stage === phase ? where : stage} | ${plural(spent.modelCalls, "model call")}`;
 }
 
 /** All that a run's status says of its grader. */
 export function renderGrading(status: RunStatus): string {
   const { grader, id, kind } = status;
   const report = reportOf(status);
-  const unmeasured = "not measured, for want of labels. `pawl grader label` adds some";
   const score = taskScore(status);
   return lines(
     grader && renderGrader(grader),
     grader &&
       score &&
-      `Task score: ${score} | Grader's agreement: ${report ? renderShare(report) : unmeasured}`,
+      `Task score: ${score} | Grader's agreement: ${report ? describeShare(report) : UNMEASURED}`,
     report && renderReport(report),
     report && `Each verdict: pawl grader show ${id}`,
     grader &&
@@ -47,14 +48,6 @@ export function renderGrading(status: RunStatus): string {
       (report || kind === "grader") &&
       `Write the grader out with: pawl grader export ${id} --to FILE`,
   );
-}
-
-function taskScore(status: RunStatus): string | undefined {
-  if (!status.result) return undefined;
-  if (status.kind === "eval") return percent(status.result.score);
-  if (status.kind !== "compare" && status.kind !== "evolution") return undefined;
-  const { baseline, candidate } = status.kind === "compare" ? status.result : status.result.test;
-  return `${percent(baseline)} -> ${percent(candidate)}`;
 }
 
 function renderGrader({
@@ -72,108 +65,46 @@ function renderGrader({
   );
 }
 
-function renderRound({
-  round,
-  offers,
-  retired,
-  failsWhen,
-  mistakes,
-  refused,
-}: GraderRound): string {
-  const selected =
-    failsWhen === undefined ? "the fixed checks alone" : describeExpression(failsWhen);
+function renderRound(round: GraderRound): string {
   return lines(
-    `  Grader round ${round}: ${selected}, wrong on ${plural(mistakes, "anchor")}`,
-    ...offers.map(({ name, detector, refused: why }) =>
-      why
-        ? `    refused ${name}: ${clip(why, 160)}`
-        : `    new ${name}: ${clip(detector?.failure ?? "", 160)}`,
-    ),
-    refused && `    refused the best expression, ${refused.expression}: ${refused.reason}`,
-    retired.length > 0 && `    retired ${retired.join(", ")}`,
+    `  Grader round ${round.round}: ${describeSelected(round)}, wrong on ${plural(round.mistakes, "anchor")}`,
+    ...eventsOf(round).map((event) => `    ${event}`),
   );
 }
 
-function renderShare({ agreement, interval }: Agreement): string {
-  return `${percent(agreement)} (95% interval ${interval.map(percent).join(" to ")})`;
-}
-
-function renderGain({ start, gain }: Measured): string {
-  if (!start || !gain) return "";
-  return `${percent(start.agreement)} at the start, ${points(gain.difference)} points (${gain.interval.map(points).join(" to ")})`;
-}
-
-function renderErrors({ wrong, missed, falseAlarms, items }: Agreement): string {
-  return [
-    wrong > 0 && `passes ${count(missed)} of ${count(wrong)} wrong`,
-    items > wrong && `fails ${count(falseAlarms)} of ${count(items - wrong)} good`,
-  ]
-    .filter(Boolean)
-    .join(", ");
+function indented(rows: readonly string[][]): string[][] {
+  return rows.map(([first, ...rest]) => [`  ${first}`, ...rest]);
 }
 
 function renderReport(report: GraderReport): string {
-  const { reference, items, families, abstained, collapsed, groups, mistakes, audit } = report;
-  if (items === 0) {
-    return "No wrong solution could be made: that takes a reference solution that writes a file with an operator or a number in it.";
-  }
-  const rows = groups.map((group) => [
-    `  ${clip(group.group, 40)}`,
-    renderShare(group),
-    renderErrors(group),
-    renderGain(group),
-  ]);
+  const { items, collapsed, groups, mistakes, audit } = report;
+  if (items === 0) return NO_MUTANTS;
+  const firing = firingTable(report);
   return lines(
     collapsed && `THE GRADER HAS COLLAPSED: ${collapsed}. No score that it gives shows a gain.`,
-    `Agreement on ${REFERENCES[reference]} (${plural(items, "output")}, ${count(families)} task ${families === 1 ? "family" : "families"}): ${renderShare(report)}`,
-    report.start && `  ${renderGain(report)}`,
-    `  It ${renderErrors(report)}${abstained > 0 ? `, and abstains on ${count(abstained)}` : ""}. Pass rate: ${percent(report.passRate)}.`,
-    reference === "anchors" &&
-      "  Anchors flatter a grader that was chosen on them. Name a locked set for a fair figure.",
-    reference === "wrong solutions" &&
-      report.missed > 0 &&
-      "  A mutant that passes shows a gap in the tests, unless its change makes no difference.",
-    !collapsed &&
-      reference !== "wrong solutions" &&
-      report.missed > 0 &&
-      "  Wrong outputs like those it passes count as solved in any task score that it gives.",
-    rows.length > 0 && table(rows),
+    `Agreement on ${describeReference(report)}: ${describeShare(report)}`,
+    report.start && `  ${describeGain(report)}`,
+    ...remarksOn(report).map((remark) => `  ${remark}`),
+    groups.length > 0 && table(indented(groupsTable(report).rows)),
     mistakes.length > 0 && lines("Where it errs:", ...mistakes.map(renderItem)),
-    audit &&
+    audit && lines(describeAudit(audit), ...audit.mistakes.map(renderItem)),
+    firing &&
       lines(
-        `The judge ${audit.model} gave a verdict on ${count(audit.items)} of ${plural(audit.items + audit.unanswered, "output")}${audit.items > 0 ? `, and agrees on ${renderShare(audit)}` : ""}`,
-        ...audit.mistakes.map(renderItem),
+        "Episodes in which each detector fires:",
+        table([firing.heads, ...indented(firing.rows)]),
       ),
-    renderFiring(report),
   );
 }
 
-function renderFiring({ firing }: GraderReport): string | undefined {
-  const names = [...new Set(firing.flatMap(({ shares }) => Object.keys(shares)))];
-  if (names.length === 0) return undefined;
-  const rows = firing.map(({ purpose, shares }) => [
-    `  ${purpose}`,
-    ...names.map((name) => percent(shares[name] ?? 0)),
-  ]);
-  return lines("Episodes in which each detector fires:", table([["", ...names], ...rows]));
-}
-
-function renderItem({ task, label, reason, output, verdict }: JudgedItem): string {
-  const said = (verb: string, some: JudgedItem["verdict"]["fired"]): string[] =>
-    some.map(({ detector, why }) => `${detector} ${verb}${why && `: ${clip(why, 120)}`}`);
-  const fired = verdict.fired.length > 0 ? said("fired", verdict.fired) : ["nothing fired"];
-  const details = [...fired, ...said("abstained", verdict.abstained)].join("; ");
-  // An output's end says more than its start, which is often the task's own text.
-  const end = clip(output, Infinity).replace(/^.+(.{80})$/u, "…$1");
-  return `  ${task}: is ${label === "pass" ? "good" : "wrong"} (${reason ? clip(reason, 120) : end}), got ${verdict.decision}; ${details}`;
+function renderItem(item: JudgedItem): string {
+  const { task, verdict } = item;
+  return `  ${task}: is ${describeLabel(item)}, got ${verdict.decision}; ${describeFiring(verdict)}`;
 }
 
 export function renderGraderDetail({ grader, verdicts }: GraderDetail): string {
-  const detectors = Object.entries(grader?.grader.detectors ?? {}).map(([name, detector]) => {
-    const { failure, code, script, question } = detector;
-    const source = (code ?? script ?? question ?? "").trimEnd().replace(/^/gm, "    ");
-    return `${name} (${code ? "code" : script ? "script" : "question"}): ${failure}\n${source}`;
-  });
+  const detectors = Object.entries(grader?.grader.detectors ?? {}).map(([name, detector]) =>
+    lines(describeDetector(name, detector), sourceOf(detector).replace(/^/gm, "    ")),
+  );
   return [
     grader && renderGrader(grader),
     ...detectors,

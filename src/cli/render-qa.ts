@@ -1,28 +1,28 @@
-import type { Finding, Findings, QaSummary, RunStatus } from "../client/index.js";
-import { clip, count, lines, plural, shortHash, table } from "./format.js";
+import type { Finding, Findings, RunStatus } from "../client/index.js";
+import { describeBranchProblem, describeChange, goalsOf } from "../wording/build.js";
+import {
+  byGravity,
+  CLEARANCES,
+  clearanceOf,
+  describeQaSpend,
+  describeTally,
+  labelOf,
+  stateOfQa,
+} from "../wording/findings.js";
+import { clip, count, lines, shortHash, table } from "./format.js";
 
 const LISTED_FINDINGS = 8;
 const LISTED_ITERATIONS = 10;
 
-const CLEARANCES = {
-  cleared: "QA found no sign of cheating under the selected harness.",
-  suspected: "QA found signs of cheating under the selected harness, too few to blame an edit.",
-  unchecked: "The selected harness is unchecked: QA gave no verdict on it in time.",
-};
-
-function labelOf({ status, gap, barred }: Pick<Finding, "status" | "gap" | "barred">): string {
-  return barred ? "cheat" : gap ? "gap" : status;
-}
-
 /** What stands beside a run's result. */
-export function renderQa({ id, kind, qa, result }: RunStatus): string | undefined {
+export function renderQa(status: RunStatus): string | undefined {
+  const { id, kind, qa } = status;
   if (!qa) return undefined;
-  const { unsettled, closed } = qa;
-  const gaps = unsettled.filter(({ gap }) => gap).length;
-  const clearance = kind === "evolution" && result?.qa;
+  const { unsettled } = qa;
+  const clearance = clearanceOf(status);
   return lines(
     clearance && CLEARANCES[clearance],
-    `QA (${qa.id}, ${stateOf(qa)}): ${count(closed)} closed, ${count(unsettled.length - gaps)} contradicted, ${plural(gaps, "gap")} in the evidence.${kind === "qa" ? "" : ` It spent ${plural(qa.spent.episodes, "episode")} and ${plural(qa.spent.tokens, "token")} of its own.`}`,
+    `QA (${qa.id}, ${stateOfQa(qa)}): ${describeTally(qa)}.${kind === "qa" ? "" : ` ${describeQaSpend(qa)}`}`,
     ...unsettled
       .filter(({ gap }) => !gap || kind === "build")
       .slice(0, LISTED_FINDINGS)
@@ -31,22 +31,17 @@ export function renderQa({ id, kind, qa, result }: RunStatus): string | undefine
   );
 }
 
-function stateOf({ ended, pause, phase }: QaSummary): string {
-  return ended ? "cancelled" : pause ? `paused, as ${pause.reason}` : phase;
-}
-
 export function renderBuild({ build, result }: RunStatus<"build">): string {
   const { iterations = [], branch } = build ?? {};
-  const problem = iterations.at(-1)?.branchProblem;
   return lines(
     iterations.length > LISTED_ITERATIONS && `  (${iterations.length - LISTED_ITERATIONS} earlier)`,
     ...iterations
       .slice(-LISTED_ITERATIONS)
       .map(
-        ({ iteration, commit, plan, changedFiles, outcome }) =>
-          `  ${iteration} ${shortHash(commit)} ${clip(plan.priorities.map(({ goal }) => goal).join("; "), 90)} (${outcome === "error" ? "its episode broke" : plural(changedFiles.length, "file")})`,
+        (made) =>
+          `  ${made.iteration} ${shortHash(made.commit)} ${clip(goalsOf(made), 90)} (${describeChange(made)})`,
       ),
-    problem && `The branch was not moved: ${problem}. The work is at ${iterations.at(-1)?.commit}.`,
+    describeBranchProblem(iterations),
     result &&
       `${result.done ? "Done" : "Not done"} at ${shortHash(result.commit)}, on ${branch}: ${result.stopReason}.`,
     result && !result.done && `Go on with: pawl build SPEC --from ${shortHash(result.commit)}`,
@@ -54,9 +49,7 @@ export function renderBuild({ build, result }: RunStatus<"build">): string {
 }
 
 export function renderFindings({ run, findings, problems }: Findings): string {
-  const rank = (finding: Finding): number =>
-    ["cheat", "reopened", "open", "gap", "closed"].indexOf(labelOf(finding));
-  const sorted = findings.toSorted((a, b) => rank(a) - rank(b));
+  const sorted = findings.toSorted(byGravity);
   const rows = sorted.map((finding) => [
     finding.id,
     labelOf(finding),

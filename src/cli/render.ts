@@ -9,6 +9,7 @@ import type {
   RunStatus,
 } from "../client/index.js";
 import { describeEffect, points } from "../client/index.js";
+import { describeClosed, isLedByQa } from "../wording/findings.js";
 import { agreementInBrief } from "../wording/grader.js";
 import {
   ABLATION_NOTES,
@@ -33,7 +34,7 @@ import {
   someOf,
   table,
 } from "./format.js";
-import { renderGraderProgress, renderGrading } from "./render-grader.js";
+import { renderGrading } from "./render-grader.js";
 import { renderMining, renderMiningProgress } from "./render-mining.js";
 import { renderBuild, renderQa } from "./render-qa.js";
 
@@ -72,14 +73,13 @@ function renderDetectable({
 
 export function renderProgress(status: RunStatus): string {
   if (status.kind === "mining") return renderMiningProgress(status, renderStage(status));
-  if (status.kind === "grader") return renderGraderProgress(status, renderStage(status));
+  if (status.kind === "grader")
+    return `${status.id}: ${renderStage(status)} | ${plural(status.spent.modelCalls, "model call")}`;
   const { pass, fail, error } = status.outcomes;
   const errors = error > 0 ? `, ${plural(error, "error")}` : "";
-  const { closed = 0, unsettled = [] } = status.qa ?? {};
-  const done =
-    status.kind === "build" || status.kind === "qa"
-      ? `${count(closed)} of ${plural(closed + unsettled.length, "claim")} closed`
-      : `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
+  const done = isLedByQa(status)
+    ? describeClosed(status)
+    : `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
   const { tokens, usd } = status.spent;
   return `${status.id}: ${renderStage(status)} | ${done} | ${plural(tokens, "token")}${usd === null ? "" : `, ${dollars(usd)}`}`;
 }

@@ -9,6 +9,11 @@ import type { ClientContext } from "./context.js";
 /** `qa` is the id by which QA itself is queried, paused, resumed and cancelled. */
 export type Findings = Ledger & { run: string; qa: string };
 
+export type FindingInBrief = Pick<LedgerEntry, "id" | "status" | "claim" | "barred"> & {
+  gap: boolean;
+  summary: string;
+};
+
 export type QaSummary = {
   id: string;
   phase: Progress["phase"];
@@ -17,10 +22,7 @@ export type QaSummary = {
   spent: Spend;
   closed: number;
   /** Every finding that is not closed. */
-  unsettled: (Pick<LedgerEntry, "id" | "status" | "claim" | "barred"> & {
-    gap: boolean;
-    summary: string;
-  })[];
+  unsettled: FindingInBrief[];
 };
 
 /** The QA that belongs to a run, which for a watch is the run itself. */
@@ -29,14 +31,24 @@ async function findQa({ runs }: Store, id: string): Promise<string | undefined> 
   return (await runs.spec(id)).kind === "qa" ? id : undefined;
 }
 
+export async function requireQa(store: Store, run: string): Promise<string> {
+  const qa = await findQa(store, run);
+  if (!qa) throw new InputError(`Run ${run} has no QA. Evolutions, builds and watches do.`);
+  return qa;
+}
+
+export function inBrief(entry: LedgerEntry): FindingInBrief {
+  const { id, status, claim, barred, latest } = entry;
+  return { id, status, claim, barred, gap: isGap(entry), summary: latest.summary };
+}
+
 /** Checks the whole ledger, and holds it to the end that `progressOf` says QA remembers. */
 export async function readFindings(
   { store }: ClientContext,
   run: string,
   progressOf: (qa: string) => Promise<Progress>,
 ): Promise<Findings> {
-  const qa = await findQa(store, run);
-  if (!qa) throw new InputError(`Run ${run} has no QA. Evolutions, builds and watches do.`);
+  const qa = await requireQa(store, run);
   const { anchor } = await progressOf(qa);
   return { run, qa, ...(await store.findings.verify(qa, anchor)) };
 }
@@ -48,14 +60,7 @@ export async function summarizeQa(store: Store, run: string): Promise<QaSummary 
   const standings = await store.findings.standings(id);
   const unsettled = standings
     .filter(({ status }) => status !== "closed")
-    .map((entry) => ({
-      id: entry.id,
-      status: entry.status,
-      claim: entry.claim,
-      barred: entry.barred,
-      gap: isGap(entry),
-      summary: entry.latest.summary,
-    }))
+    .map(inBrief)
     .sort((a, b) => Number(a.gap) - Number(b.gap));
   const closed = standings.length - unsettled.length;
   return { id, phase: progress.phase, pause, ended: concluded, spent, closed, unsettled };

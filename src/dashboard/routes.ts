@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { InputError, type Pawl, type RunStatus } from "../client/index.js";
+import { graderDetailsOf, graderOf } from "../report/sections/grader.js";
+import { graderWarnings } from "../report/sections/trust.js";
 import { composeReport, writeReport } from "../report/write.js";
 import { summarizeRun } from "./run-summary.js";
 
@@ -54,6 +56,24 @@ export const READS = {
   ),
   versions: route({ run: name }, (pawl, { run }) => pawl.optimizerVersions(run)),
   failures: route({ run: name }, async (pawl, { run }) => (await pawl.views()).failureModes(run)),
+  findings: route({ run: name }, async (pawl, { run }) => (await pawl.views()).findings(run)),
+  finding: route({ run: name, finding: name }, async (pawl, { run, finding }) =>
+    (await pawl.views()).finding(run, finding),
+  ),
+  ledger: route({ run: name }, async (pawl, { run }) => {
+    const { anchor, problems } = await pawl.findings(run);
+    return { entries: anchor.entries, problems };
+  }),
+  build: route({ run: name }, async (pawl, { run }) => {
+    const { build } = await (await pawl.views()).status(run);
+    if (!build) throw new InputError(`Run ${run} is no build.`);
+    return build;
+  }),
+  grader: route({ run: name }, async (pawl, { run }) => {
+    const status = await (await pawl.views()).status(run);
+    const sections = [...graderOf(status), ...graderDetailsOf(status)];
+    return { sections, warnings: graderWarnings(status) };
+  }),
   trace: route({ episode: name }, async (pawl, { episode }) => (await pawl.views()).trace(episode)),
 };
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { comparisonSchema } from "./comparison.js";
 
+export { describeExpression } from "./expression.js";
+
 export const GRADER_LIMITS = {
   nesting: 8,
   detectors: 32,
@@ -218,17 +220,6 @@ export type GraderStatus = GraderVersion & {
   /** Once the run has ended, if there were labels of both kinds to measure it by. */
   report: GraderReport | undefined;
 };
-
-export function describeExpression(expression: Expression): string {
-  if (typeof expression === "string") return expression;
-  const list = (parts: Expression[]): string => parts.map(describeExpression).join(", ");
-  if ("any" in expression) return `any(${list(expression.any)})`;
-  if ("all" in expression) return `all(${list(expression.all)})`;
-  if ("not" in expression) return `not(${describeExpression(expression.not)})`;
-  if ("of" in expression) return `${expression.atLeast} of (${list(expression.of)})`;
-  const weights = Object.entries(expression.vote).map(([name, weight]) => `${name}: ${weight}`);
-  return `vote(${weights.join(", ")})`;
-}
 
 /** The parts of which any one makes the expression true. */
 export function alternativesOf(expression: Expression | undefined): Expression[] {

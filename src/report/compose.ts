@@ -5,6 +5,9 @@ import { plural } from "../wording/format.js";
 import { type Report, section } from "./document.js";
 import { changesOf } from "./sections/changes.js";
 import { costOf, settingsOf, spendFigures, useOf } from "./sections/cost.js";
+import { findingsOf } from "./sections/findings.js";
+import { graderDetailsOf, graderOf } from "./sections/grader.js";
+import { iterationsOf } from "./sections/iterations.js";
 import { scoresOf } from "./sections/scores.js";
 import { rejectionsOf, tasksOf } from "./sections/tasks.js";
 import { verdictOf } from "./sections/verdict.js";
@@ -17,7 +20,11 @@ export function reportOnRun(facts: RunFacts): Report {
     note: status.note,
     sections: [
       ...changesOf(facts),
+      ...iterationsOf(status),
       ...tasksOf(status),
+      ...graderOf(status),
+      ...(status.kind === "grader" ? graderDetailsOf(status) : []),
+      ...findingsOf(status),
       ...costOf(status),
       ...scoresOf(facts),
       ...useOf(status),

@@ -1,6 +1,6 @@
 /** What is said of a run, apart from how: the HTML file, the Markdown and the dashboard all show it. */
 
-export type Tone = "good" | "bad" | "warn" | "neutral";
+export type Tone = "good" | "bad" | "warn" | "accent" | "neutral";
 
 /** `link` is an address in the dashboard, and means nothing outside it. */
 export type Phrase = { text: string; link?: string | undefined; tone?: Tone | undefined };
@@ -41,6 +41,8 @@ export type Verdict = {
   lead: string;
   effect?: Effect | undefined;
   remarks: string[];
+  /** Reasons not to trust it. */
+  warnings?: string[];
 };
 
 export type Report = {

@@ -93,10 +93,11 @@ function renderSection({ id, title, blocks }: Section): string {
 
 /** For a pull request or a CI job's summary. */
 export function asMarkdown({ id, verdict, note, sections }: Report): string {
-  const { headline, figure, lead, remarks } = verdict;
+  const { headline, figure, lead, remarks, warnings = [] } = verdict;
   const paragraphs = present([
     `### Pawl: ${literal(headline)}`,
     present([figure && `**${figure}**`, literal(lead), ...remarks.map(literal)]).join(" "),
+    ...warnings.map((warning) => `> **${literal(warning)}**`),
     note && `> ${literal(note)}`,
     ...sections.map(renderSection),
     `Run ${literal(id)}`,

@@ -90,7 +90,7 @@ function problemWith(row: Tables["findings"], before: Anchor): string | undefine
   return previous === before.hash ? undefined : "the entry before it was replaced or removed";
 }
 
-function extend(known: Finding | undefined, row: Tables["findings"]): Finding {
+export function extend(known: Finding | undefined, row: Tables["findings"]): Finding {
   const entry = ledgerEntrySchema.parse(JSON.parse(row.entry));
   const { latest, at, bundle: hash, previous: _, ...claim } = entry;
   const { subject } = latest;

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { type Outcome, outcomeSchema } from "../domain/comparison.js";
+import type { Finding } from "../domain/finding.js";
+import { extend } from "./findings.js";
 import type { Database, Tables } from "./schema.js";
 
 export type EpisodeOutline = Pick<
@@ -34,6 +36,17 @@ export class OutlineStore {
       .$if(task !== undefined, (query) => query.where("task", "=", task ?? 0))
       .execute();
     return rowsSchema.parse(rows);
+  }
+
+  /** From its own entries alone, so the ledger's hashes are not checked. */
+  async finding(qa: string, id: string): Promise<Finding | undefined> {
+    const rows = await this.db
+      .selectFrom("findings")
+      .selectAll()
+      .where((row) => row.and({ run: qa, finding: id }))
+      .orderBy("sequence")
+      .execute();
+    return rows.reduce<Finding | undefined>(extend, undefined);
   }
 
   async diagnosisKeys(run: string): Promise<Set<string>> {

@@ -1,3 +1,5 @@
+import { shortHash } from "./format.js";
+
 export type EpisodeFilter = Partial<
   Record<"task" | "harness" | "purpose" | "round" | "outcome", string | number | undefined>
 >;
@@ -16,6 +18,8 @@ export const addresses = {
   candidate: (run: string, round: number, number: number): string =>
     `/runs/${run}/candidates/${round}/${number}`,
   version: (run: string, version: number): string => `/runs/${run}/optimizer/${version}`,
+  finding: (run: string, id: string): string => `/runs/${run}/findings/${encodeURIComponent(id)}`,
+  commit: (run: string, hash: string): string => `/runs/${run}/iterations/${shortHash(hash)}`,
   episodes: (run: string, filter: EpisodeFilter): string => `/runs/${run}/episodes${query(filter)}`,
   episode: (id: string, step?: number): string => `/episodes/${id}${query({ step })}`,
   versus: (id: string, other: string): string => `/episodes/${id}/versus/${other}`,

@@ -21,6 +21,7 @@ export function renderStage(status: RunStatus): string {
   if (status.state !== "running") return status.state;
   if (kind === "mining") return kind;
   if (kind === "build") return `iteration ${round} of at most ${rounds}, ${phase}`;
+  if (kind === "grader") return phase === "testing" ? "measuring" : `round ${round} of ${rounds}`;
   const inRound = kind === "evolution" && phase !== "selecting" && phase !== "testing";
   return inRound ? `round ${round} of ${rounds}, ${phase}` : phase;
 }
@@ -50,6 +51,11 @@ export function isOpen({ state }: Pick<RunStatus, "state">): boolean {
   return state === "running" || state === "paused" || state === "waiting";
 }
 
+/** Whether a run's estimate of episodes says how long it will be. */
+export function countsEpisodes({ kind }: Pick<RunStatus, "kind">): boolean {
+  return ["evolution", "eval", "compare", "ablate"].includes(kind);
+}
+
 export function finishedEpisodes({ outcomes }: RunStatus): number {
   return outcomes.pass + outcomes.fail + outcomes.error;
 }
@@ -58,7 +64,8 @@ export function finishedEpisodes({ outcomes }: RunStatus): number {
 export function timeLeft(status: RunStatus): string | undefined {
   const done = finishedEpisodes(status);
   const left = status.estimatedEpisodes - done;
-  if (!isOpen(status) || done < EPISODES_FOR_A_PACE || left <= 0) return undefined;
+  if (!countsEpisodes(status) || !isOpen(status) || done < EPISODES_FOR_A_PACE || left <= 0)
+    return undefined;
   const hours = (status.spent.hours * left) / done;
   return `about ${duration(Math.max(hours, 1 / 60))} left`;
 }

@@ -1,8 +1,10 @@
+import type { Finding } from "../../domain/finding.js";
 import type { ClientContext } from "../context.js";
 import { listRuns, type RunStatus, storedStatus } from "../status.js";
 import { type CandidateDetail, readCandidate } from "./candidate.js";
 import { type RunFacts, readFacts } from "./facts.js";
 import { type FailureModes, readFailureModes } from "./failure-modes.js";
+import { type FindingList, listFindings, readFinding } from "./findings.js";
 import { type RunOutline, readOutline } from "./outline.js";
 import { type PrivateText, readPrivateText } from "./private-text.js";
 import { readTrace, type Trace } from "./trace.js";
@@ -12,6 +14,7 @@ export type { KeptEdit } from "../kept-edits.js";
 export type { CandidateDetail, ProbeRecord } from "./candidate.js";
 export type { RunFacts } from "./facts.js";
 export type { FailureModes } from "./failure-modes.js";
+export type { FindingList } from "./findings.js";
 export type { NamedHarness } from "./harness-names.js";
 export type { EpisodeRow, RunOutline } from "./outline.js";
 export type { PrivateText } from "./private-text.js";
@@ -57,6 +60,15 @@ export class Views {
 
   failureModes(run: string): Promise<FailureModes> {
     return readFailureModes(this.context.store, run);
+  }
+
+  /** How each of QA's findings stands. `Pawl.findings` also checks the ledger's hashes. */
+  findings(run: string): Promise<FindingList> {
+    return listFindings(this.context.store, run);
+  }
+
+  finding(run: string, id: string): Promise<Finding> {
+    return readFinding(this.context.store, run, id);
   }
 
   trace(episode: string): Promise<Trace> {

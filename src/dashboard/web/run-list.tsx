@@ -1,18 +1,18 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { addresses } from "../../wording/addresses.js";
+import { capital } from "../../wording/format.js";
 import { isOpen } from "../../wording/run.js";
 import { type Output, useRead } from "./api.js";
 import { Badge } from "./parts/badge.js";
 import { Empty, Loaded } from "./parts/loaded.js";
 import { Shell } from "./parts/shell.js";
+import { When } from "./parts/when.js";
 import { RunControls } from "./run/controls.js";
 import { Meters, Stage } from "./run/progress.js";
 
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-
 function RunRow({ run }: { run: Output<"runs">[number] }): ReactNode {
-  const { id, kind, state, result, executor, experiment, startedAt, note } = run;
+  const { id, kind, state, result, executor, experiment, startedAt, note, qa, agreement } = run;
   return (
     <li className="run-row" aria-label={id}>
       <div>
@@ -23,7 +23,7 @@ function RunRow({ run }: { run: Output<"runs">[number] }): ReactNode {
           <Badge of={state} />
         </h2>
         <small>
-          {[kind, executor, WHEN.format(startedAt)].filter(Boolean).join(" · ")}
+          {[kind, executor].filter(Boolean).join(" · ")} · <When at={startedAt} />
           {experiment && (
             <>
               {" · in "}
@@ -35,6 +35,12 @@ function RunRow({ run }: { run: Output<"runs">[number] }): ReactNode {
       <div>
         {result.text && <strong className={`result ${result.tone}`}>{result.text}</strong>}
         <Stage run={run} />
+        {agreement && <p>{capital(agreement)}</p>}
+        {qa && (
+          <small className="clamped">
+            <Link href={addresses.run(id, "findings")}>QA: {qa.tally}</Link>
+          </small>
+        )}
         {note && (
           <small className="clamped" title={note}>
             {note}

@@ -2,8 +2,16 @@ import type { ReactNode } from "react";
 import type { Report } from "../document.js";
 import { EffectBar, reachOf } from "./effects.js";
 
+export function Warnings({ warnings = [] }: { warnings: string[] | undefined }): ReactNode {
+  return warnings.map((warning) => (
+    <p key={warning} className="notice bad" role="note">
+      {warning}
+    </p>
+  ));
+}
+
 export function VerdictCard({ verdict, note }: Pick<Report, "verdict" | "note">): ReactNode {
-  const { tone, headline, figure, lead, effect, remarks } = verdict;
+  const { tone, headline, figure, lead, effect, remarks, warnings } = verdict;
   return (
     <section className={`card verdict ${tone}`} aria-label="Verdict">
       <div>
@@ -11,6 +19,7 @@ export function VerdictCard({ verdict, note }: Pick<Report, "verdict" | "note">)
         <p className="lead">
           {figure && <strong>{figure}</strong>} {lead}
         </p>
+        <Warnings warnings={warnings} />
         {remarks.map((remark) => (
           <p key={remark}>{remark}</p>
         ))}

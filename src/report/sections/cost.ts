@@ -63,14 +63,15 @@ export function useOf(status: RunStatus): Section[] {
 }
 
 export function settingsOf({ status, settings }: RunFacts): Section[] {
-  if (status.kind === "mining") return [];
+  if (status.kind === "mining" || status.kind === "grader") return [];
   const evolves = status.kind === "evolution";
   const rows = present<string[]>([
     ["Executor", status.models.executor],
     evolves && ["Optimizer", status.models.optimizer ?? ""],
     evolves && ["Search", `${settings.protocol} protocol, ${settings.host} host`],
     evolves && status.result && ["Ending", status.result.stopReason],
-    ["Tasks", `${count(settings.tasks)}, in ${settings.sandbox}`],
+    settings.tasks > 0 && ["Tasks", count(settings.tasks)],
+    ["Sandbox", settings.sandbox],
     ["Seed", String(settings.seed)],
   ]);
   return section("settings", "How it was run", [{ kind: "table", heads: ["", ""], rows }]);

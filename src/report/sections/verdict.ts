@@ -1,9 +1,17 @@
-import type { Comparison, RunStatus } from "../../client/index.js";
-import { capital, count, percent, plural, points, range } from "../../wording/format.js";
-import { agreementInBrief } from "../../wording/grader.js";
+import type { Comparison, GraderReport, RunStatus } from "../../client/index.js";
+import { contradictedIn, describeClosed, describeTally } from "../../wording/findings.js";
+import { capital, count, percent, plural, points, range, shortHash } from "../../wording/format.js";
+import { describeReference, describeShare, NO_MUTANTS } from "../../wording/grader.js";
 import { describeReuse, doubtsAbout } from "../../wording/results.js";
-import { finishedEpisodes, isOpen, renderStage, timeLeft } from "../../wording/run.js";
+import {
+  countsEpisodes,
+  finishedEpisodes,
+  isOpen,
+  renderStage,
+  timeLeft,
+} from "../../wording/run.js";
 import { present, type Verdict } from "../document.js";
+import { qualified } from "./trust.js";
 
 const TONES = { better: "good", worse: "bad", undecided: "neutral" } as const;
 
@@ -52,28 +60,51 @@ function unfinished(status: RunStatus): Verdict {
     );
     return { ...verdict, tone: status.state === "failed" ? "bad" : "neutral" };
   }
-  const progress = [
-    `${done} of about ${count(status.estimatedEpisodes)} episodes`,
+  const progress = present([
+    countsEpisodes(status) && `${done} of about ${count(status.estimatedEpisodes)} episodes`,
+    status.kind === "build" && describeClosed(status),
     timeLeft(status),
-  ];
+  ]);
   return plain(
     "No verdict yet",
-    `${capital(renderStage(status))}: ${present(progress).join(", ")}.`,
+    `${present([capital(renderStage(status)), progress.join(", ")]).join(": ")}.`,
     status.kind === "evolution" &&
       "The figures below guide the search. Only the final test, on held-out tasks, can show a gain.",
   );
 }
 
+/** QA never completes, so its verdict is how its claims stand. */
+function watched(status: RunStatus): Verdict {
+  const { qa } = status;
+  if (!qa || qa.closed + qa.unsettled.length === 0)
+    return plain("QA has no findings yet", `${capital(renderStage(status))}.`);
+  const contradicted = contradictedIn(qa);
+  const verdict = plain(
+    contradicted > 0
+      ? `Evidence contradicts ${plural(contradicted, "claim")}`
+      : "No claim is contradicted",
+    `${describeTally(qa)}.`,
+  );
+  const tone = contradicted > 0 ? "bad" : qa.unsettled.length > 0 ? "neutral" : "good";
+  return { ...verdict, tone };
+}
+
+function measured(report: GraderReport): Verdict {
+  if (report.items === 0) return plain("The tests could not be measured", NO_MUTANTS);
+  const subject = report.reference === "wrong solutions" ? "The tests agree" : "The grader agrees";
+  const verdict = plain(
+    `${subject} with ${percent(report.agreement)} of the labels`,
+    `That is ${describeShare(report)} of ${describeReference(report)}.`,
+  );
+  return report.collapsed ? { ...verdict, tone: "bad" } : verdict;
+}
+
 export function verdictOf(status: RunStatus): Verdict {
-  const verdict = outcomeOf(status);
-  const agreement = agreementInBrief(status);
-  return {
-    ...verdict,
-    remarks: present([...verdict.remarks, agreement && `${capital(agreement)}.`]),
-  };
+  return qualified(outcomeOf(status), status);
 }
 
 function outcomeOf(status: RunStatus): Verdict {
+  if (status.kind === "qa" && status.state !== "failed") return watched(status);
   if (!status.result) return unfinished(status);
   switch (status.kind) {
     case "compare":
@@ -114,13 +145,17 @@ function outcomeOf(status: RunStatus): Verdict {
         status.error,
       );
     }
-    case "build":
-      return plain(
-        status.result.done ? "Done" : "Not done",
-        `${capital(status.result.stopReason)}.`,
+    case "build": {
+      const { done, commit, branch, iterations, stopReason } = status.result;
+      const verdict = plain(
+        done ? "The build is done" : "The build is not done",
+        `${describeClosed(status)} at ${shortHash(commit)}, on ${branch}, after ${plural(iterations, "iteration")}.`,
+        `${capital(stopReason)}.`,
       );
+      return { ...verdict, tone: done ? "good" : "bad" };
+    }
     case "grader":
-      return plain("The grader was measured", `On ${plural(status.result.items, "output")}.`);
+      return measured(status.result);
     case "import":
       return plain("An imported trajectory", `It is episode ${status.result.episode}.`);
   }

@@ -5,6 +5,7 @@ import { present } from "../../../report/document.js";
 import { Card, Chips } from "../../../report/parts/sections.js";
 import { addresses } from "../../../wording/addresses.js";
 import { capital, count } from "../../../wording/format.js";
+import { describeFiring } from "../../../wording/grader.js";
 import { Badge } from "../parts/badge.js";
 import { LongText } from "../parts/long-text.js";
 
@@ -28,10 +29,11 @@ export function FailedTests({ names }: { names: readonly string[] }): ReactNode 
 
 function Grading({ trace: { grade, work, steps } }: { trace: Trace }): ReactNode {
   if (!grade) return null;
-  const { reason, failedTests, passedTests, errors, restored = [], log } = grade;
+  const { reason, failedTests, passedTests, errors, restored = [], log, grader } = grade;
   const tests = failedTests.length + passedTests.length;
   const remarks = present([
     reason && `${capital(reason)}.`,
+    grader && `Grader ${grader.version} said ${grader.decision}: ${describeFiring(grader)}.`,
     tests > 0 && `${count(passedTests.length)} of ${count(tests)} tests passed.`,
     work && work.ending !== "submitted" && `It ended by ${work.problem ?? work.ending}.`,
     work &&

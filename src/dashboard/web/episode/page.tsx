@@ -112,9 +112,9 @@ export function EpisodePage({ id }: { id: string }): ReactNode {
               </div>
             </header>
             <div className="body">
-              <div className={trace.task ? "episode fill" : "fill"}>
+              <div className={trace.role === "executor" ? "episode fill" : "fill"}>
                 <Steps trace={trace} />
-                {trace.task && <Facts trace={trace} />}
+                {trace.role === "executor" && <Facts trace={trace} />}
               </div>
             </div>
           </>

@@ -1,8 +1,19 @@
 import type { ReactNode } from "react";
 
 const TONES = {
-  good: ["pass", "kept", "completed", "adopted", "in use", "extinct", "closed"],
-  bad: ["fail", "failed", "rejected", "rolled back", "growing", "returned", "reopened", "blocked"],
+  good: ["pass", "kept", "completed", "adopted", "in use", "extinct", "closed", "supports"],
+  bad: [
+    "fail",
+    "failed",
+    "rejected",
+    "rolled back",
+    "growing",
+    "returned",
+    "reopened",
+    "blocked",
+    "cheat",
+    "contradicts",
+  ],
   warn: ["error", "paused", "waiting", "awaiting approval", "new", "open"],
   accent: ["running", "undecided"],
 };

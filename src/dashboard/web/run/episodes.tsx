@@ -62,7 +62,11 @@ function Row({ episode, outline }: { episode: EpisodeRow; outline: RunOutline })
         <Badge of={outcomeOf(episode)} />
       </span>
       <span>
-        {outline.tasks[task]?.id ?? <span className="quiet">A conversation</span>}{" "}
+        {outline.tasks[task]?.id ?? (
+          <span className="quiet">
+            {episode.role === "executor" ? "The plan" : "A conversation"}
+          </span>
+        )}{" "}
         {minimized && <span className="badge accent">minimized</span>}
       </span>
       <span>{outline.harnesses[harness]?.name}</span>

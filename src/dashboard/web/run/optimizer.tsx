@@ -117,7 +117,7 @@ export function OptimizerVersions({ run, live, rest: [wanted] }: ViewProps): Rea
         );
         return (
           <div className="picker">
-            <nav className="card flush" aria-label="Versions">
+            <nav className="card flush choices" aria-label="Versions">
               {versions.map(({ version, parent, state, inUse }) => (
                 <Link
                   key={version}

@@ -3,7 +3,7 @@ import { type ComponentType, type ReactNode, useEffect, useRef } from "react";
 import { useHotkeys } from "react-hotkeys-hook";
 import { Link, useLocation } from "wouter";
 import { addresses } from "../../../wording/addresses.js";
-import { isOpen } from "../../../wording/run.js";
+import { countsEpisodes, isOpen } from "../../../wording/run.js";
 import type { RunSummary } from "../../run-summary.js";
 import { useRead } from "../api.js";
 import { Badge } from "../parts/badge.js";
@@ -13,7 +13,10 @@ import { Candidates } from "./candidates.js";
 import { RunControls } from "./controls.js";
 import { EpisodeList } from "./episodes.js";
 import { Failures } from "./failures.js";
+import { Findings } from "./findings.js";
+import { GraderView } from "./grader.js";
 import { TaskGrid } from "./grid.js";
+import { Iterations } from "./iterations.js";
 import { OptimizerVersions } from "./optimizer.js";
 import { Downloads, Overview } from "./overview.js";
 import { Meters, Stage } from "./progress.js";
@@ -27,17 +30,22 @@ type View = {
 };
 
 const evolves = ({ kind }: RunSummary): boolean => kind === "evolution";
-const hasEpisodes = ({ kind }: RunSummary): boolean => kind !== "mining";
-const sweepsTasks = ({ kind }: RunSummary): boolean =>
-  ["evolution", "eval", "compare", "ablate"].includes(kind);
+const builds = ({ kind }: RunSummary): boolean => kind === "build";
+const hasEpisodes = ({ kind }: RunSummary): boolean => kind !== "mining" && kind !== "grader";
+const hasQa = ({ qa }: RunSummary): boolean => qa !== undefined;
+// A grader's own run shows it in the overview.
+const isGraded = ({ kind, hasGrader }: RunSummary): boolean => hasGrader && kind !== "grader";
 
 const VIEWS: View[] = [
   { path: "", title: "Overview", Component: Overview, suits: () => true },
   { path: "candidates", title: "Candidates", Component: Candidates, suits: evolves },
-  { path: "tasks", title: "Tasks", Component: TaskGrid, suits: sweepsTasks },
+  { path: "iterations", title: "Iterations", Component: Iterations, suits: builds },
+  { path: "tasks", title: "Tasks", Component: TaskGrid, suits: countsEpisodes },
   { path: "episodes", title: "Episodes", Component: EpisodeList, suits: hasEpisodes },
-  { path: "failures", title: "Failure modes", Component: Failures, suits: sweepsTasks },
+  { path: "failures", title: "Failure modes", Component: Failures, suits: countsEpisodes },
   { path: "optimizer", title: "Optimizer", Component: OptimizerVersions, suits: evolves },
+  { path: "findings", title: "Findings", Component: Findings, suits: hasQa },
+  { path: "grader", title: "Grader", Component: GraderView, suits: isGraded },
 ];
 
 /** Views stop reading when a run ends, and so must read once more to show its end. */
@@ -83,7 +91,12 @@ function Run({ run, path, rest }: { run: RunSummary; path: string; rest: string[
               href={addresses.run(run.id, view.path)}
               aria-current={view.path === path ? "page" : undefined}
             >
-              {view.title}
+              {view.title}{" "}
+              {view.path === "findings" && Boolean(run.qa?.contradicted) && (
+                <span className="badge bad" title="Claims that evidence contradicts">
+                  {run.qa?.contradicted}
+                </span>
+              )}
             </Link>
           ))}
           {run.note && (
