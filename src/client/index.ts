@@ -2,7 +2,6 @@ export type { Trajectory } from "../atif/export.js";
 export type { PartEffect } from "../domain/ablation.js";
 export type { Iteration } from "../domain/build.js";
 export type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
-export { points } from "../domain/comparison.js";
 export type { Budget, ConfigInput } from "../domain/config.js";
 export { HOST_NAMES, LAYOUT_NAMES } from "../domain/config.js";
 export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
@@ -23,7 +22,16 @@ export type {
 export { describeExpression } from "../domain/grader.js";
 export { describeEffect } from "../domain/measured-edits.js";
 export type { OptimizerVersion } from "../domain/optimizer-version.js";
-export type { EpisodeSummary, GainContext, HarnessReport, Round, Spend } from "../domain/run.js";
+export { points } from "../domain/points.js";
+export type {
+  Candidate,
+  EpisodeSummary,
+  FateCause,
+  GainContext,
+  HarnessReport,
+  Round,
+  Spend,
+} from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
 export { VERSION } from "../system/paths.js";
@@ -65,3 +73,4 @@ export type { TaskCheck } from "./suite.js";
 export type { Imported } from "./trajectories.js";
 export { serviceUnit } from "./unit.js";
 export type { Deleted } from "./upkeep.js";
+export type * from "./views/index.js";

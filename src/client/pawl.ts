@@ -28,6 +28,7 @@ import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } f
 import type { TaskCheck } from "./suite.js";
 import type { Imported } from "./trajectories.js";
 import type { Deleted } from "./upkeep.js";
+import type { Views } from "./views/index.js";
 
 const DEMO_EXPERIMENT_ROUNDS = 2;
 const SHARED_HAS_WORKERS = "A shared store is served by `pawl worker`.";
@@ -284,6 +285,11 @@ export class Pawl {
 
   async audit(run: string): Promise<RunAudit> {
     return (await import("./diagnose.js")).auditRun(this.context, run);
+  }
+
+  /** Runs as the dashboard and the report show them. */
+  async views(): Promise<Views> {
+    return new (await import("./views/index.js")).Views(this.context);
   }
 
   /** An episode as an ATIF document. */

@@ -6,6 +6,7 @@ import { FindingStore } from "./findings.js";
 import { MinedStore } from "./mined.js";
 import { ModelSlotStore } from "./model-slots.js";
 import { openPostgres } from "./postgres.js";
+import { OutlineStore } from "./outlines.js";
 import { QaRequestStore } from "./qa-requests.js";
 import { QaView } from "./qa-view.js";
 import { Remover } from "./removal.js";
@@ -25,6 +26,7 @@ export type Store = {
   episodes: EpisodeStore;
   diagnoses: DiagnosisStore;
   mined: MinedStore;
+  outlines: OutlineStore;
   versions: VersionStore;
   waits: WaitStore;
   findings: FindingStore;
@@ -47,6 +49,7 @@ export function openStore(home: string, url?: string, { patient = false } = {}):
     episodes: new EpisodeStore(db),
     diagnoses: new DiagnosisStore(db),
     mined: new MinedStore(db),
+    outlines: new OutlineStore(db),
     versions: new VersionStore(db),
     waits: new WaitStore(db),
     findings: new FindingStore(db),
