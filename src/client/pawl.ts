@@ -9,6 +9,7 @@ import { defaultHome } from "../system/paths.js";
 import type { WorkerOptions } from "../workers/shared.js";
 import type { BuildOptions } from "./build.js";
 import type { ClientContext, PawlEvent } from "./context.js";
+import type { Deleted } from "./deletion.js";
 import type { DemoOptions } from "./demo.js";
 import type { Design } from "./designs.js";
 import type { Diagnosed, RunAudit } from "./diagnose.js";
@@ -27,7 +28,6 @@ import { backendOf, carryAllOn, requireLocal, wake } from "./service.js";
 import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } from "./status.js";
 import type { TaskCheck } from "./suite.js";
 import type { Imported } from "./trajectories.js";
-import type { Deleted } from "./upkeep.js";
 import type { Views } from "./views/index.js";
 
 const DEMO_EXPERIMENT_ROUNDS = 2;
@@ -386,17 +386,17 @@ export class Pawl {
 
   /** Deletes runs or experiments that have ended, with their QA, and reclaims their space. */
   async delete(ids: readonly string[]): Promise<Deleted> {
-    return (await import("./upkeep.js")).deleteRuns(this.context, ids);
+    return (await import("./deletion.js")).deleteRuns(this.context, ids);
   }
 
   /** Copies the home's runs, finished or not, to a new folder. They go on meanwhile. */
   async backup(folder: string): Promise<{ runs: number }> {
-    return (await import("./upkeep.js")).backUp(this.context, folder);
+    return (await import("./backup.js")).backUp(this.context, folder);
   }
 
   /** Fills a home that has no runs from a backup. */
   async restore(folder: string): Promise<{ runs: number }> {
-    return (await import("./upkeep.js")).restore(this.context, folder, () => this.close());
+    return (await import("./backup.js")).restore(this.context, folder, () => this.close());
   }
 
   /** Closes the store. Runs and the service go on. */

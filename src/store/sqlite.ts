@@ -33,7 +33,7 @@ export function openSqlite(home: string): Database {
   return new Kysely({ dialect: new SqliteDialect({ database: reusingStatements(sqlite) }) });
 }
 
-export function formatOf(sqlite: Sqlite.Database): number {
+function formatOf(sqlite: Sqlite.Database): number {
   return (sqlite.prepare("pragma user_version").get() as { user_version: number }).user_version;
 }
 

@@ -27,7 +27,7 @@ it("finishes a run from a backup that was made while it worked", async () => {
   await expect(first.pawl.backup(backup)).rejects.toThrow("not an empty folder");
   await expect(first.pawl.restore(backup)).rejects.toThrow("has runs");
   await expect(first.pawl.delete(["kept"])).rejects.toThrow("has not ended");
-  await expect(second.pawl.restore(first.home)).rejects.toThrow("is a home, not a backup");
+  await expect(second.pawl.restore(first.home)).rejects.toThrow("is no backup");
   await first.pawl.down();
   open();
 
