@@ -1,6 +1,6 @@
 /**
- * A long evolution with QA on three workers and PostgreSQL, under seeded faults, beside a slow
- * evaluation on Docker. Exits with 1 if anything was lost, counted twice, wrong or left behind.
+ * A long evolution with QA on three workers and PostgreSQL, under seeded faults, beside short
+ * evaluations on Docker. Exits with 1 if anything was lost, counted twice, wrong or left behind.
  */
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,7 +14,7 @@ import { ScriptedServer } from "./cluster/scripted-server.js";
 import { residentMb } from "./cluster/usage.js";
 import { auditEpisodes, ledgerCalls, sandboxesLeft } from "./soak/audit.js";
 import { Saboteur } from "./soak/faults.js";
-import { median, rounded } from "./support.js";
+import { median, rounded, until } from "./support.js";
 
 const WORKERS = 3;
 const SLOTS = 4;
@@ -48,11 +48,12 @@ const server = new ScriptedServer((model) => LATENCY_MS[model as keyof typeof LA
 await server.listen();
 const deployment = await Deployment.start();
 const { pawl, root, workers } = deployment;
-const saboteur = new Saboteur(deployment, server, options.seed);
+const saboteur = new Saboteur(deployment, server, options.seed, occupyDocker);
+const onDocker: string[] = [];
 /** Each worker's, every few seconds. */
 const memory: number[][] = Array.from({ length: WORKERS }, () => []);
 
-async function startRuns(): Promise<void> {
+async function startEvolution(): Promise<void> {
   for (let count = 0; count < WORKERS; count++)
     await deployment.addWorker(["--slots", String(SLOTS)]);
   await pawl.run(
@@ -71,15 +72,23 @@ async function startRuns(): Promise<void> {
     },
     { id: "soak" },
   );
-  await pawl.eval(
+}
+
+/** Starts a few slow episodes on Docker, and resolves when one of them is waiting for its model. */
+async function occupyDocker(): Promise<void> {
+  const calls = (): number => server.counts.get("slow")?.distinct.size ?? 0;
+  const { id } = await pawl.eval(
     {
       tasks: await writeAnswerTasks(join(root, "docker-tasks"), 2),
       executor: server.settings("slow"),
       sandbox: { kind: "docker", image: z.string().parse(process.env.PAWL_TEST_IMAGE) },
-      concurrency: 1,
+      seed: onDocker.length,
     },
-    { id: "docker", repeats: Math.ceil(options.faults * 0.75) },
+    { repeats: 2 },
   );
+  onDocker.push(id);
+  const before = calls();
+  await until(() => calls() > before);
 }
 
 function sampleMemory(): void {
@@ -112,7 +121,7 @@ async function storm(): Promise<void> {
 
 async function summarize(
   soak: RunStatus,
-  docker: RunStatus,
+  docker: readonly RunStatus[],
 ): Promise<{ holds: boolean; [figure: string]: unknown }> {
   const { faults } = saboteur;
   const counts = [...server.counts.values()];
@@ -133,7 +142,7 @@ async function summarize(
     minutes: rounded((Date.now() - began) / 60_000),
     rounds: soak.history.length - 1,
     ...audit,
-    ofThemOnDocker: docker.spent.episodes,
+    ofThemOnDocker: docker.reduce((sum, { spent }) => sum + spent.episodes, 0),
     qa: soak.qa && { closed: soak.qa.closed, unsettled: soak.qa.unsettled.length },
     faults: faults.length,
     byKind: Object.fromEntries(
@@ -157,7 +166,7 @@ async function summarize(
     },
     longestHistory,
     holds:
-      [soak, docker].every(({ state }) => state === "completed") &&
+      [soak, ...docker].every(({ state }) => state === "completed") &&
       faults.length === options.faults &&
       audit.lost + audit.countedTwice + audit.wrong + left === 0 &&
       Math.abs(billed - ledger) <= inFlight &&
@@ -170,9 +179,10 @@ async function summarize(
 let holds = false;
 const sampling = setInterval(sampleMemory, 2000);
 try {
-  await startRuns();
+  await startEvolution();
   await storm();
-  const [soak, docker] = [await pawl.wait("soak"), await pawl.wait("docker")];
+  const soak = await pawl.wait("soak");
+  const docker = await Promise.all(onDocker.map((id) => pawl.wait(id)));
   await pawl.wait("soak:qa");
   // QA's last look may begin just after the run has ended.
   await sleep(2000);

@@ -40,6 +40,7 @@ export class Saboteur {
     private readonly deployment: Deployment,
     private readonly server: ScriptedServer,
     private readonly seed: number,
+    private readonly occupyDocker: () => Promise<void>,
   ) {}
 
   draw(...key: (string | number)[]): number {
@@ -50,6 +51,7 @@ export class Saboteur {
   async strike(): Promise<void> {
     const number = this.faults.length;
     const kind = CYCLE[number % CYCLE.length] as Kind;
+    if (kind === "restarted Docker") await this.occupyDocker();
     const fault = { kind, callsInFlight: this.server.inFlight(IN_TRANSIT_MS) };
     this.faults.push(fault);
     const { deployment } = this;

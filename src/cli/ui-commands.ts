@@ -3,6 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { InputError } from "../client/index.js";
+import type { DashboardOptions } from "../dashboard/server.js";
 import type { ReportFormat } from "../report/write.js";
 import { addresses } from "../wording/addresses.js";
 import { act, toNumber } from "./context.js";
@@ -17,8 +18,9 @@ export function addUiCommands(program: Command): void {
     program
       .command("ui [id]")
       .description("serve the dashboard on this machine, until Ctrl-C")
-      .option("--port <n>", "the port (default: 7295, or else a free one)", toNumber),
-    async (context, id: string | undefined, flags: { port?: number }) => {
+      .option("--port <n>", "the port (default: 7295, or else a free one)", toNumber)
+      .option("--listen <address>", "in a container: the address to bind (default: 127.0.0.1)"),
+    async (context, id: string | undefined, flags: DashboardOptions) => {
       const status = id === undefined ? undefined : await statusOf(context, id);
       const page =
         status && addresses[status.kind === "experiment" ? "experiment" : "run"](status.id);

@@ -48,15 +48,21 @@ function createApp(pawl: Pawl, token: string): Hono {
   return app;
 }
 
+/** `listen` is for a container, whose port is then published on its host's loopback. */
+export type DashboardOptions = { port?: number; listen?: string };
+
 /** Serves on loopback, under a token that lasts until `close`. */
-export async function serveDashboard(pawl: Pawl, { port }: { port?: number }): Promise<Dashboard> {
+export async function serveDashboard(
+  pawl: Pawl,
+  { port, listen = HOST }: DashboardOptions,
+): Promise<Dashboard> {
   const token = randomBytes(24).toString("base64url");
   const listener = getRequestListener(createApp(pawl, token).fetch, {
     overrideGlobalObjects: false,
   });
   const server = createServer(listener);
   try {
-    server.listen(port ?? (await getPort({ port: USUAL_PORT, host: HOST })), HOST);
+    server.listen(port ?? (await getPort({ port: USUAL_PORT, host: HOST })), listen);
     await once(server, "listening");
   } catch (error) {
     throw new InputError(

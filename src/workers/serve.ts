@@ -5,6 +5,7 @@ import { ModelQueues } from "../activities/model-queue.js";
 import type { Dependencies } from "../activities/run-context.js";
 import { queueFor, type WorkerRole } from "../domain/queues.js";
 import type { TemporalAccess } from "../service/shared.js";
+import { tendBallast } from "../system/disk.js";
 import { packagePath } from "../system/paths.js";
 import { RunClock, TICK_MS } from "./clock.js";
 import { HEARTBEAT_MS, superviseActivity } from "./supervision.js";
@@ -64,6 +65,7 @@ export async function serve(duties: Duties): Promise<void> {
   const keepTime = async (clock = new RunClock(store)): Promise<void> => {
     while (!isStopping) {
       measureWorker();
+      await tendBallast(duties.home).catch(warn);
       if (roles.includes("orchestration")) await clock.tick().then(duties.onActivity, warn);
       await sleep(TICK_MS);
     }

@@ -39,7 +39,7 @@ export function installTelemetry(): void {
     }),
     telemetryOptions: {
       logging: { filter: { core: "WARN", other: "ERROR" }, forward: {} },
-      ...(bindAddress && { metrics: { prometheus: { bindAddress }, metricPrefix: "" } }),
+      ...(bindAddress && { metrics: { prometheus: { bindAddress } } }),
     },
     shutdownSignals: [],
   });
