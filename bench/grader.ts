@@ -2,7 +2,6 @@
  * Evolves a grader of MBPP solutions from ten anchors, and measures it on a locked set. The hidden
  * tests give the labels, and no detector sees them.
  */
-import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -28,15 +27,10 @@ const options = z
   .object({
     json: z.boolean().default(false),
     data: z.string().default(join(DATA, "mbpp/mbpp-sanitized.jsonl")),
-    samples: z.string().optional(),
+    samples: z.string().default(packagePath("bench/grader/smollm2-360m.jsonl")),
     seeds: z.coerce.number().int().min(1).max(20).default(3),
   })
   .parse(parseArgs({ options: flags }).values);
-
-const usual = join(DATA, "../studies/mbpp-smollm2-360m.jsonl");
-const samplesFile = options.samples ?? (existsSync(usual) ? usual : undefined);
-if (!samplesFile)
-  console.error("No --samples file of a model's solutions, so only mutants are used.");
 
 async function runArms(pawl: Pawl, root: string, baseUrl: string, sets: Sets): Promise<Arms> {
   const file = async (name: string, rows: readonly object[]): Promise<string> => {
@@ -77,7 +71,7 @@ const figures = await withScratchHome(async (pawl, root) => {
   const home = join(root, "labelling");
   const provider = await createSandboxProvider({ kind: "bubblewrap", settings, home, hidden: [] });
   const labeller = new Labeller({ provider, settings, allowedVariables: {} });
-  const samples = samplesFile ? await readSamples(samplesFile) : new Map<string, string>();
+  const samples = await readSamples(options.data, options.samples);
   const sets = await drawSets(options.data, samples, labeller, options.seeds);
   return summarize(await runArms(pawl, root, server.baseUrl, sets));
 }).finally(server.close);

@@ -3,7 +3,7 @@ import { appendFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { readProblems, readSamples } from "./problems.js";
+import { openingOf, readCompletions, readProblems } from "./problems.js";
 
 const SLOTS = 8;
 const SAMPLING = {
@@ -20,15 +20,14 @@ const { data, samples, url } = z
   .parse(parseArgs({ options: { data: valued, samples: valued, url: valued } }).values);
 
 await appendFile(samples, "");
-const done = await readSamples(samples);
+const done = await readCompletions(samples);
 const open = (await readProblems(data)).filter(({ task_id }) => !done.has(task_id));
-await pLimit(SLOTS).map(open, async ({ task_id, prompt }) => {
+await pLimit(SLOTS).map(open, async (problem) => {
   const response = await fetch(`${url}/completions`, {
     method: "POST",
     headers: { "content-type": "application/json" },
-    // A prompt that ends in a line break splits the indentation's token, and the model then stops.
-    body: JSON.stringify({ ...SAMPLING, prompt: prompt.trimEnd() }),
+    body: JSON.stringify({ ...SAMPLING, prompt: openingOf(problem) }),
   });
   const [{ text }] = completionSchema.parse(await response.json()).choices;
-  await appendFile(samples, `${JSON.stringify({ task_id, output: prompt.trimEnd() + text })}\n`);
+  await appendFile(samples, `${JSON.stringify({ task_id: problem.task_id, completion: text })}\n`);
 });
