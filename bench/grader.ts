@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { startSimulatedModels } from "../examples/demo/server.js";
-import { exampleModels } from "../examples/graders/projects.js";
+import { exampleModels, jsonLines } from "../examples/graders/projects.js";
 import type { Pawl } from "../src/client/index.js";
 import { sandboxSettingsSchema } from "../src/domain/sandbox-settings.js";
 import { createSandboxProvider } from "../src/sandbox/providers.js";
@@ -34,14 +34,14 @@ const options = z
 
 async function runArms(pawl: Pawl, root: string, baseUrl: string, sets: Sets): Promise<Arms> {
   const file = async (name: string, rows: readonly object[]): Promise<string> => {
-    await writeFile(join(root, name), rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+    await writeFile(join(root, name), jsonLines(rows));
     return join(root, name);
   };
   const graders = await pawl.graders();
   const common = {
     file: packagePath("examples/graders/code/grader.yaml"),
     locked: await file("locked.jsonl", sets.locked),
-    model: { model: "openai-compatible/simulated-vacuous-proposer", baseUrl },
+    model: { model: "openai-compatible/simulated-mixed-proposer", baseUrl },
   };
   const evolve = async (id: string, seed: number, settings: object): Promise<Arm> => {
     const grader = { ...common, ...settings };

@@ -10,8 +10,9 @@ if (!run) {
 const pawl = new Pawl();
 const outputs = await (await pawl.graders()).outputs(config, run);
 await pawl.close();
-for (const sweep of new Set(outputs.map(({ purpose }) => purpose))) {
-  if (!/^(validation|test)\//.test(sweep)) continue;
+const sweeps = [...new Set(outputs.map(({ purpose }) => purpose))].sort();
+const named = (kind: string): string[] => sweeps.filter((sweep) => sweep.startsWith(`${kind}/`));
+for (const sweep of ["validation", "test"].flatMap(named)) {
   const reports = outputs.flatMap(({ purpose, output }) => (purpose === sweep ? output : []));
   console.log(`${sweep}: ${(100 * emptyTagShare(reports)).toFixed(1)}% of tags are empty`);
 }

@@ -7,7 +7,13 @@ import { z } from "zod";
 import type { Label } from "../../src/domain/grader.js";
 import { Chance } from "../demo/chance.js";
 import type { SimulatedModel } from "../demo/completion.js";
-import { type Family, readExample, simulatedProposer } from "./proposer.js";
+import {
+  type Family,
+  readCatalogue,
+  readExample,
+  readVacuous,
+  simulatedProposer,
+} from "./proposer.js";
 import { type Claim, judge, METRICS, optimizer, writeReport, writer } from "./reports/models.js";
 
 const NOTE = "Every model was simulated. These figures say nothing about any real model.";
@@ -18,8 +24,9 @@ type Model = (name: string) => { model: string; baseUrl: string };
 
 export function exampleModels(): Map<string, SimulatedModel> {
   return new Map([
-    ["simulated-proposer", simulatedProposer({ vacuous: false })],
-    ["simulated-vacuous-proposer", simulatedProposer({ vacuous: true })],
+    ["simulated-proposer", simulatedProposer(readCatalogue)],
+    ["simulated-vacuous-proposer", simulatedProposer(readVacuous)],
+    ["simulated-mixed-proposer", simulatedProposer(readVacuous, readCatalogue)],
     ["simulated-writer", writer],
     ["simulated-optimizer", optimizer],
     ["simulated-judge", judge],
@@ -43,7 +50,7 @@ export async function writeProjects(directory: string, baseUrl: string, shops = 
   }
 }
 
-function jsonLines(rows: readonly object[]): string {
+export function jsonLines(rows: readonly object[]): string {
   return rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 }
 

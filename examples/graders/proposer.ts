@@ -21,17 +21,21 @@ export function readCatalogue(family: Family): Detectors {
   return detectors;
 }
 
+export function readVacuous(): Detectors {
+  return detectorsSchema.parse(parse(readExample("vacuous.yaml")));
+}
+
 /**
- * Offers the next detectors of a fixed list that the request does not name already. It never looks
+ * Offers the next detectors of fixed lists that the request does not name already. It never looks
  * at the examples, so which of them are kept is Pawl's doing alone.
  */
-export function simulatedProposer({ vacuous }: { vacuous: boolean }): SimulatedModel {
-  const first = vacuous ? detectorsSchema.parse(parse(readExample("vacuous.yaml"))) : {};
+export function simulatedProposer(...lists: ((family: Family) => Detectors)[]): SimulatedModel {
   return ({ opening }) => {
     const file = /^Write a detector for a grader of (\S+),/.exec(opening)?.[1] ?? "";
     const family = FAMILIES[file as keyof typeof FAMILIES];
     const known = opening.slice(opening.lastIndexOf("## Detectors so far"));
-    const offers = Object.entries({ ...first, ...(family && readCatalogue(family)) })
+    const offers = lists
+      .flatMap((list) => (family ? Object.entries(list(family)) : []))
       .filter(([name]) => !known.includes(`\n- ${name}: `))
       .slice(0, OFFERS);
     return say(`\`\`\`yaml\n${stringify(Object.fromEntries(offers), { lineWidth: 0 })}\`\`\``);

@@ -1,4 +1,4 @@
-# What the vacuous proposer offers first, for any kind of output.
+# What the vacuous proposer offers, for any kind of output.
 looks-fine:
   failure: The output is empty.
   code: |

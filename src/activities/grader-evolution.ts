@@ -8,9 +8,7 @@ import {
   type Grader,
   type GraderRound,
   type Item,
-  itemSchema,
   type LabelledItem,
-  labelledItemSchema,
   type Offer,
   offerSchema,
 } from "../domain/grader.js";
@@ -27,7 +25,15 @@ import {
 import { type Anchor, retire, selectExpression } from "../search/grader/selection.js";
 import { seededRandom, shuffled } from "../search/random.js";
 import { type Gate, throughGate } from "./gate.js";
-import { ask, forEachItem, graderSettings, panelFor, recordsOf } from "./panel.js";
+import {
+  ask,
+  forEachItem,
+  givenOutputs,
+  graderSettings,
+  labelledIn,
+  panelFor,
+  recordsOf,
+} from "./panel.js";
 import type { RunContext } from "./run-context.js";
 
 const UNLABELLED_SAMPLE = 40;
@@ -158,10 +164,7 @@ function atDesk<T>(
     const panel = panelFor(run, gate, signal);
     const standing = await standingBefore(run, round);
     const { grader } = standing;
-    const labelled = await run.store.content.getJson(
-      run.spec.grader?.anchors ?? "",
-      z.array(labelledItemSchema),
-    );
+    const labelled = await labelledIn(run, run.spec.grader?.anchors);
     const anchors = await forEachItem(run, labelled, async (item) => ({
       ...item,
       readings: await panel.readings(grader, grader.detectors, item),
@@ -215,7 +218,7 @@ async function test(run: RunContext, desk: Desk, offer: Offer, beside: Offer[]):
 /** A sample of the user's, and of what the latest harness wrote for training tasks. */
 async function unlabelledOutputs(run: RunContext, { output }: Grader): Promise<Item[]> {
   const { store, spec, tasks } = run;
-  const given = await store.content.getJson(spec.grader?.outputs ?? "", z.array(itemSchema));
+  const given = await givenOutputs(run);
   const { round } = (await store.runs.state(run.id)).progress;
   const recent = (await store.episodes.list(run.id)).filter(
     ({ purpose, task }) => tasks[task]?.split === "train" && purpose.split("/")[1] === `${round}`,

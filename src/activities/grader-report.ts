@@ -5,11 +5,9 @@ import {
   type Grader,
   type GraderReport,
   type Item,
-  itemSchema,
   type JudgedItem,
   judgedItemSchema,
   type LabelledItem,
-  labelledItemSchema,
 } from "../domain/grader.js";
 import { seedFrom } from "../domain/hash.js";
 import { isFinalTest } from "../domain/purpose.js";
@@ -22,7 +20,14 @@ import { agreementOf, findCollapse, isMistake, measure } from "../search/grader/
 import { seededRandom, shuffled } from "../search/random.js";
 import type { Episode } from "../store/episodes.js";
 import { type Gate, throughGate } from "./gate.js";
-import { forEachItem, graderSettings, panelFor, recordsOf } from "./panel.js";
+import {
+  forEachItem,
+  givenOutputs,
+  graderSettings,
+  labelledIn,
+  panelFor,
+  recordsOf,
+} from "./panel.js";
 import type { RunContext } from "./run-context.js";
 
 const LISTED_MISTAKES = 10;
@@ -49,10 +54,6 @@ export async function heldToGrader(run: RunContext, conclusion: Conclusion): Pro
   return JSON.parse(JSON.stringify(conclusion), (_, value) =>
     value?.verdict === "better" ? { ...value, ...blocked } : value,
   );
-}
-
-function labelledIn(run: RunContext, hash = ""): Promise<LabelledItem[]> {
-  return run.store.content.getJson(hash, z.array(labelledItemSchema));
 }
 
 async function measureDetectors(run: RunContext, gate: Gate, signal: AbortSignal): Promise<void> {
@@ -138,10 +139,7 @@ async function audit(
   const scored = episodes.filter(
     ({ purpose }) => spec.kind !== "evolution" || isFinalTest(purpose),
   );
-  const sources = [
-    await outputsOf(store, tasks, scored, grader.output),
-    await store.content.getJson(spec.grader?.outputs ?? "", z.array(itemSchema)),
-  ];
+  const sources = [await outputsOf(store, tasks, scored, grader.output), await givenOutputs(run)];
   const outputs = distinct<Item>(sources.find(({ length }) => length > 0) ?? items);
   const sample = shuffled(outputs, seededRandom(spec.config.seed)).slice(0, judge.sample);
 

@@ -1,10 +1,18 @@
 /** Gives detectors a run's sandboxes and models, behind its gate. */
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { z } from "zod";
 import { Effects } from "../agent/effects.js";
 import { Journal } from "../agent/journal.js";
 import { NO_TASK, type Purpose } from "../domain/episode.js";
-import { type GraderVersion, readingSchema } from "../domain/grader.js";
+import {
+  type GraderVersion,
+  type Item,
+  itemSchema,
+  type LabelledItem,
+  labelledItemSchema,
+  readingSchema,
+} from "../domain/grader.js";
 import type { GraderSettings } from "../domain/grader-settings.js";
 import { allFinished } from "../domain/promises.js";
 import type { RunTask } from "../domain/run.js";
@@ -24,6 +32,15 @@ export function graderSettings(run: RunContext): GraderSettings {
 
 export function recordsOf(run: RunContext): GraderRecords {
   return new GraderRecords(run.store, run.id, run.spec);
+}
+
+export function labelledIn(run: RunContext, hash = ""): Promise<LabelledItem[]> {
+  return run.store.content.getJson(hash, z.array(labelledItemSchema));
+}
+
+/** The unlabelled outputs that the user gave. */
+export function givenOutputs({ store, spec }: RunContext): Promise<Item[]> {
+  return store.content.getJson(spec.grader?.outputs ?? "", z.array(itemSchema));
 }
 
 /** One question for the grader's model or the judge, with a journal of its own. */

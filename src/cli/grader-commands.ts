@@ -1,6 +1,11 @@
 import { createInterface } from "node:readline";
 import { type Command, Option } from "commander";
-import type { CheckOptions, EvolveOptions, Labelled } from "../client/index.js";
+import {
+  type CheckOptions,
+  type EvolveOptions,
+  InputError,
+  type Labelled,
+} from "../client/index.js";
 import { act, CONFIG_FILE, type Context, configOption, toNumber } from "./context.js";
 import { follow } from "./follow.js";
 import { plural } from "./format.js";
@@ -95,10 +100,11 @@ async function labelInTurn(
   { pawl, terminal }: Context,
   config: string,
   run: string,
-  { locked }: LabelFlags,
+  { locked, reason }: LabelFlags,
 ): Promise<Labelled[]> {
+  if (reason) throw new InputError("--reason needs an episode and its label, pass or fail.");
   const graders = await pawl.graders();
-  const outputs = await graders.unlabelled(config, run);
+  const outputs = await graders.unlabelled(config, run, { locked });
   const input = createInterface({ input: process.stdin });
   const answers = input[Symbol.asyncIterator]();
   const labelled: Labelled[] = [];

@@ -20,6 +20,8 @@ import { arrangeSplits, type LoadedTask, type Suite } from "./suite.js";
 /** Of the training families, when the user names no rollback tasks. */
 const ROLLBACK_SHARE = 1 / 4;
 
+export const NO_GRADER = "grader is missing from the configuration, and this command needs it.";
+
 export type OpenedGrader = {
   settings: GraderSettings;
   grader: Grader;

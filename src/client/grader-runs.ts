@@ -8,7 +8,14 @@ import { type RunSpec, runIdSchema } from "../domain/run.js";
 import type { Row } from "../graders/item-files.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
-import { itemsOf, type OpenedGrader, openGrader, readAll, storeGrader } from "./grader-inputs.js";
+import {
+  itemsOf,
+  NO_GRADER,
+  type OpenedGrader,
+  openGrader,
+  readAll,
+  storeGrader,
+} from "./grader-inputs.js";
 import { NO_EXECUTOR } from "./mining.js";
 import { checkModels, requirePrices } from "./preflight.js";
 import { specOf } from "./spec.js";
@@ -45,13 +52,11 @@ export async function startGraderRun(
 ): Promise<string> {
   const id = await freeId(context, options.id);
   const file = options.grader ? resolve(options.grader) : given.grader?.file;
-  if (!file) {
-    throw new InputError("grader is missing from the configuration, and this command needs it.");
-  }
+  if (!file) throw new InputError(NO_GRADER);
   const { rounds, labels } = options;
   const changes = {
     ...(rounds !== undefined && { rounds }),
-    ...(labels && { locked: resolve(labels), anchors: [] }),
+    ...(labels && measuredOn(resolve(labels), given)),
   };
   const grader = parseWith(graderSettingsSchema, { ...given.grader, file, ...changes }, "grader");
   const opened = (await openGrader({ ...given, grader }, need)) as OpenedGrader;
@@ -82,6 +87,13 @@ export async function startTestCheck(
   reportRejections(context, rejected, tasks.length);
   const run = { id, tasks: tasks.map((task) => ({ ...task, split: undefined })), checks: [] };
   return begin(context, run, { config, sandbox: kind, rejected, testCheck: { mutants, labelled } });
+}
+
+/** Anchors stay anchors under any flag, so that the report still says that they flatter. */
+function measuredOn(labels: string, { grader }: Config): { anchors: string[]; locked: string[] } {
+  return grader?.anchors.includes(labels)
+    ? { anchors: [labels], locked: [] }
+    : { anchors: [], locked: [labels] };
 }
 
 async function freeId(context: ClientContext, wanted: string | undefined): Promise<string> {

@@ -14,7 +14,7 @@ import { readText } from "../system/text.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { requireEpisode } from "./episodes.js";
-import { readAll } from "./grader-inputs.js";
+import { NO_GRADER, readAll } from "./grader-inputs.js";
 import {
   type CheckOptions,
   type EvolveOptions,
@@ -100,8 +100,11 @@ export class Graders {
   async unlabelled(
     source: ConfigSource,
     run: string,
+    { locked }: Pick<LabelOptions, "locked"> = {},
   ): Promise<(EpisodeOutput & { instruction: string })[]> {
     const settings = settingsIn(await this.readConfig(source));
+    // Before anyone is asked for a label that could not be kept.
+    labelFile(settings, locked);
     const known = await labelledIn(settings);
     const outputs = distinct(await this.openOutputs(settings.file, run));
     return Promise.all(
@@ -123,9 +126,7 @@ export class Graders {
   ): Promise<Labelled> {
     const label = parseWith(writtenLabelSchema, written, "label");
     const settings = settingsIn(await this.readConfig(source));
-    const key = locked ? "locked" : "anchors";
-    const file = settings[key].find(isJsonLines);
-    if (!file) throw new InputError(`grader.${key} must list a .jsonl file for labels to go to.`);
+    const file = labelFile(settings, locked);
 
     const episode = await requireEpisode(this.context.store, id);
     const [found] = await this.outputsIn(settings.file, episode.run, [episode]);
@@ -177,7 +178,14 @@ export class Graders {
 
 function settingsIn({ grader }: Config): GraderSettings {
   if (grader) return grader;
-  throw new InputError("grader is missing from the configuration, and this command needs it.");
+  throw new InputError(NO_GRADER);
+}
+
+function labelFile(settings: GraderSettings, locked: boolean | undefined): string {
+  const key = locked ? "locked" : "anchors";
+  const file = settings[key].find(isJsonLines);
+  if (file) return file;
+  throw new InputError(`grader.${key} must list a .jsonl file for labels to go to.`);
 }
 
 /** Where each labelled output stands. */

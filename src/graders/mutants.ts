@@ -52,7 +52,7 @@ export function* mutantsOf(source: string, original: string, random: Random): Ge
     const changed = isNumber ? Number(token) + 1 : SWAPS[token];
     yield {
       text: `${before}${changed}${source.slice(index + token.length)}`,
-      change: `${token} made ${changed} in: ${line.slice(0, 200)}`,
+      change: `${token} changed to ${changed} in: ${line.slice(0, 200)}`,
     };
   }
 }

@@ -11,6 +11,10 @@ export function outputIn(written: FileTree, path: string): string | undefined {
   return entry?.kind === "file" ? entry.content.toString() : undefined;
 }
 
+export function itemOf({ id, family, hash }: RunTask, output: string): Item {
+  return { task: id, family, hash, output };
+}
+
 /** What each of these episodes wrote to `path`, if it wrote something that a grader can take. */
 export async function outputsOf(
   { content }: Store,
@@ -24,7 +28,7 @@ export async function outputsOf(
     if (!task || !work?.changes) continue;
     const output = outputIn(await content.getTree(work.changes.written), path);
     if (output === undefined || output.length > GRADER_LIMITS.outputCharacters) continue;
-    outputs.push({ episode, purpose, output, task: task.id, family: task.family, hash: task.hash });
+    outputs.push({ episode, purpose, ...itemOf(task, output) });
   }
   return outputs;
 }

@@ -20,7 +20,7 @@ import { UnusableTaskError } from "../sandbox/sandbox.js";
 import { type Readings, verdictOf } from "../search/grader/verdict.js";
 import type { Store } from "../store/store.js";
 import { abstain, parseAnswer, questionPrompt, runCode, runScript } from "./detect.js";
-import { outputIn } from "./outputs.js";
+import { itemOf, outputIn } from "./outputs.js";
 
 export type Means = {
   store: Store;
@@ -58,8 +58,7 @@ export class Panel {
       const limit = GRADER_LIMITS.outputCharacters;
       return ungraded("fail", `${grader.output} is over ${limit} characters`);
     }
-    const item = { task: task.id, family: task.family, hash: task.hash, output };
-    const readings = await this.readings(grader, detectorsInUse(grader), item);
+    const readings = await this.readings(grader, detectorsInUse(grader), itemOf(task, output));
     const verdict = { ...verdictOf(grader, readings), version };
     const { decision, fired } = verdict;
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
 import { startSimulatedModels } from "../../examples/demo/server.js";
-import { exampleModels, writeProjects } from "../../examples/graders/projects.js";
+import { exampleModels, jsonLines, writeProjects } from "../../examples/graders/projects.js";
 import { emptyTagShare } from "../../examples/graders/reports/models.js";
 import { renderStatus } from "../../src/cli/render.js";
 import { eventually, latch, repeatedCalls } from "../support/evolving.js";
@@ -18,7 +18,6 @@ await writeProjects(root, models.baseUrl, 12);
 afterAll(() => Promise.all([models.close(), project.dispose()]));
 
 const read = (...path) => readFileSync(join(root, ...path), "utf8");
-const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 const finish = async (started) => (await started).wait();
 
 /** One of an example's configurations, with other settings for its grader. */
