@@ -103,6 +103,12 @@ function splitTable(text: string, path: string): PlacedRow[] {
       `${path}: no header row names the columns task, output and label, with commas, semicolons or tabs between them.`,
     );
   }
+  // The parser would take such a quote for text, and divide the cell that it opens.
+  if (delimiter.endsWith(" ") && new RegExp(`${delimiter.trim()}"(?!")`).test(text)) {
+    throw new InputError(
+      `${path}: the header has a space after each "${delimiter.trim()}", and a quoted cell has none before it. Put one after every separator, or after none.`,
+    );
+  }
   const { data, errors } = Papa.parse<string[]>(text, { delimiter });
   const [problem] = errors;
   if (problem) throw new InputError(`${path}, row ${(problem.row ?? 0) + 1}: ${problem.message}.`);

@@ -59,6 +59,7 @@ describe("labelled outputs", () => {
     ["a.csv", "task,output,label\n\nt,x,", "a.csv, row 3: label: missing"],
     ["a.csv", "task,output,label\nt,select a, b,pass", "row 2: it has more cells than the header"],
     ["a.csv", 'task,output,label\nt,"x,pass', "row 2: Quoted field unterminated"],
+    ["a.csv", 'task, label, group, output\nt, pass, g,"a, b"', "a quoted cell has none before it"],
     ["a.csv", "t,x,pass", "no header row names the columns"],
     ["a.csv", Buffer.from("task,output,label\nt,\xe9,pass", "latin1"), "Save it as UTF-8"],
     ["a.jsonl", '{"output":"x","label":"pass"}', "a.jsonl, line 1: task: missing"],
