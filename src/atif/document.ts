@@ -1,4 +1,3 @@
-import { stat } from "node:fs/promises";
 import { z } from "zod";
 import { InputError, messageOf } from "../domain/errors.js";
 import { entrySchema } from "../domain/journal.js";
@@ -90,8 +89,7 @@ const rootSchema = z.object({
 export type AtifDocument = Omit<z.infer<typeof rootSchema>, "steps"> & { steps: ReadStep[] };
 
 export async function readDocument(path: string): Promise<AtifDocument> {
-  await checkSize(path);
-  const json = parseJson(await readText(path), path);
+  const json = parseJson(await readText(path, MAX_MEGABYTES), path);
   const version = parseWith(versionSchema, json, path).schema_version;
   if (!/^ATIF-v1\.[0-8]$/.test(version)) {
     throw new InputError(`${path}: schema_version: this is "${version}". ${READABLE}.`);
@@ -102,16 +100,6 @@ export async function readDocument(path: string): Promise<AtifDocument> {
     parseWith(stepSchema, step, `${path}: step ${index + 1}`),
   );
   return { ...root, steps };
-}
-
-async function checkSize(path: string): Promise<void> {
-  // `readText` says why a file cannot be opened.
-  const stats = await stat(path).catch(() => undefined);
-  if (!stats) return;
-  if (!stats.isFile()) throw new InputError(`${path}: this is not a regular file.`);
-  if (stats.size > MAX_MEGABYTES * 2 ** 20) {
-    throw new InputError(`${path}: this is over the limit of ${MAX_MEGABYTES} MB.`);
-  }
 }
 
 function parseJson(text: string, path: string): unknown {

@@ -8,18 +8,11 @@ import { InputError, messageOf } from "../domain/errors.js";
 import { OUTSIDE_OPTIMIZER } from "../domain/seat.js";
 import { readText } from "../system/text.js";
 
-const MAX_CONFIG_CHARACTERS = 1_000_000;
-
 type Path = readonly PropertyKey[];
 
 /** Reads `pawl.yaml`. Paths in the result are absolute. `defaults` stand for missing keys. */
 export async function loadConfig(file: string, defaults: object = {}): Promise<Config> {
   const text = await readText(file);
-  if (text.length > MAX_CONFIG_CHARACTERS) {
-    throw new InputError(
-      `${file}: a configuration is at most ${MAX_CONFIG_CHARACTERS} characters.`,
-    );
-  }
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "silent" });
   const at = (offset?: number): string =>

@@ -6,7 +6,12 @@ import { InputError, messageOf } from "../domain/errors.js";
 import type { GraderStatus, GraderVersion, JudgedItem, Label } from "../domain/grader.js";
 import type { GraderSettings } from "../domain/grader-settings.js";
 import { graderAsYaml, readGrader } from "../graders/grader-file.js";
-import { isJsonLines, type Row, writtenLabelSchema } from "../graders/item-files.js";
+import {
+  isJsonLines,
+  MAX_ITEMS_MEGABYTES,
+  type Row,
+  writtenLabelSchema,
+} from "../graders/item-files.js";
 import { distinct, type EpisodeOutput, identityOf, outputsOf } from "../graders/outputs.js";
 import type { Episode } from "../store/episodes.js";
 import { GraderRecords } from "../store/graders.js";
@@ -135,7 +140,8 @@ export class Graders {
     if (earlier) throw new InputError(`${earlier}: this output has a label already.`);
 
     const { task, output } = found;
-    const unended = existsSync(file) && /[^\n]$/.test((await readText(file)).slice(-1));
+    const unended =
+      existsSync(file) && /[^\n]$/.test((await readText(file, MAX_ITEMS_MEGABYTES)).slice(-1));
     const line = JSON.stringify({ task, label, reason: reason || undefined, output });
     await writing(file, () => appendFile(file, `${unended ? "\n" : ""}${line}\n`));
     return { episode: episode.id, task, label, file };

@@ -12,8 +12,6 @@ import { readText } from "../system/text.js";
 import { parseWith } from "../system/validate.js";
 import { invocationOf } from "./detect.js";
 
-const MAX_CHARACTERS = 1_000_000;
-
 export async function readGrader(path: string): Promise<Grader> {
   const grader = parseWith(graderSchema, parseYaml(await readText(path), path), path);
   const names = Object.keys(grader.detectors);
@@ -38,9 +36,6 @@ export function graderAsYaml(grader: Grader): string {
 }
 
 function parseYaml(text: string, path: string): unknown {
-  if (text.length > MAX_CHARACTERS) {
-    throw new InputError(`${path}: a grader is at most ${MAX_CHARACTERS} characters.`);
-  }
   try {
     const document = parseDocument(text, { logLevel: "silent" });
     if (document.errors[0]) throw document.errors[0];

@@ -1,5 +1,4 @@
 /** Outputs and their labels, as users keep them: in JSON Lines or CSV. */
-import { stat } from "node:fs/promises";
 import { extname } from "node:path";
 import Papa from "papaparse";
 import { z } from "zod";
@@ -8,10 +7,9 @@ import { GRADER_LIMITS, type Label } from "../domain/grader.js";
 import { readText } from "../system/text.js";
 import { parseWith } from "../system/validate.js";
 import { linesSchema, nameSchema, table } from "../tasks/fields.js";
-import { megabytes } from "../tasks/limits.js";
 import { type PlacedRow, splitRows } from "../tasks/rows.js";
 
-const MAX_FILE_BYTES = 64 * 2 ** 20;
+export const MAX_ITEMS_MEGABYTES = 64;
 /** A space after each one must not become the first character of an output. */
 const DELIMITERS = [", ", "; ", ",", ";", "\t"];
 const WORDS: Record<Label, string[]> = {
@@ -68,10 +66,7 @@ async function readRows<T extends { task?: string; task_id?: string }>(
   if (!isTable && !isJsonLines(path) && !/\.json$/i.test(path)) {
     throw new InputError(`${path}: expected a .jsonl, .json, .csv or .tsv file.`);
   }
-  if (((await stat(path).catch(() => undefined))?.size ?? 0) > MAX_FILE_BYTES) {
-    throw new InputError(`${path}: it is over the limit of ${megabytes(MAX_FILE_BYTES)}.`);
-  }
-  const text = await readText(path);
+  const text = await readText(path, MAX_ITEMS_MEGABYTES);
   const rows = isTable ? splitTable(text, path) : splitRows(text, path);
   if (rows.length > GRADER_LIMITS.items) {
     throw new InputError(

@@ -1,4 +1,6 @@
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
 import { InputError, messageOf } from "../domain/errors.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -12,11 +14,16 @@ export function decodeText(bytes: Uint8Array, name: string): string {
   }
 }
 
-export async function readText(path: string): Promise<string> {
-  const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
+export async function readText(path: string, maxMegabytes = 1): Promise<string> {
+  const end = maxMegabytes * 2 ** 20;
+  const blameFile = (error: NodeJS.ErrnoException): never => {
     throw new InputError(`${path}: ${error.code === "ENOENT" ? "no such file" : messageOf(error)}`);
-  });
-  return decodeText(bytes, path);
+  };
+  // A pipe has no size, so the reading stops too.
+  const { size } = await stat(path).catch(blameFile);
+  const bytes = size <= end && (await buffer(createReadStream(path, { end })).catch(blameFile));
+  if (bytes && bytes.length <= end) return decodeText(bytes, path);
+  throw new InputError(`${path}: this is over the limit of ${maxMegabytes} MB.`);
 }
 
 /** Puts text between Markdown fences that it cannot close. */

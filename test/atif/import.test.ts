@@ -66,7 +66,7 @@ describe("the file", () => {
 
   it("is refused if missing, a folder or too large", async () => {
     await expect(readAtif("/no/such.json")).rejects.toThrow("/no/such.json: no such file");
-    await expect(readAtif(tmpdir())).rejects.toThrow("not a regular file");
+    await expect(readAtif(tmpdir())).rejects.toThrow("directory");
     const huge = withFile("", (path) => truncate(path, 2 ** 28 + 1).then(() => readAtif(path)));
     await expect(huge).rejects.toThrow("over the limit of 256 MB");
   });

@@ -67,6 +67,8 @@ export function createProject(kind = "bubblewrap") {
     },
 
     async dispose() {
+      const { PAWL_TEST_RECORD: folder } = process.env;
+      if (folder) await (await import("../upgrade/histories.js")).recordHistories(home, folder);
       await pawl.down();
       await pawl.close();
       await Promise.all(servers.map((server) => server.close()));
