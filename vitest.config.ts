@@ -15,7 +15,7 @@ export default defineConfig({
           ...shared,
           name: "core",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/**/*.{docker,data,agents,browser,cluster,toolchains}.test.ts"],
+          exclude: ["test/**/*.{docker,data,agents,browser,cluster,package,toolchains}.test.ts"],
         },
       },
       suite("docker"),
@@ -24,6 +24,7 @@ export default defineConfig({
       suite("browser"),
       suite("toolchains"),
       suite("cluster"),
+      suite("package"),
     ],
   },
 });

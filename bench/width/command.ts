@@ -5,7 +5,7 @@ import { packagePath } from "../../src/system/paths.js";
 /** Node's heap. A command that outgrows it crashes, and so fails the benchmark. */
 const HEAP_MB = 512;
 const REPORT_PEAK =
-  'data:text/javascript,process.on("exit",()=>console.error(`\\npeak ${process.resourceUsage().maxRSS}`))';
+  'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
 export type Timed = { ms: number; peakMb: number; code: number | null; said: string };
 

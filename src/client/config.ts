@@ -1,40 +1,24 @@
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
-import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { isMap, isScalar } from "yaml";
 import { z } from "zod";
 import { type Config, configSchema, modelRoles, settingOf } from "../domain/config.js";
-import { InputError, messageOf } from "../domain/errors.js";
+import { InputError } from "../domain/errors.js";
 import { OUTSIDE_OPTIMIZER } from "../domain/seat.js";
-import { readText } from "../system/text.js";
+import { readYaml } from "../system/yaml.js";
 
 type Path = readonly PropertyKey[];
 
 /** Reads `pawl.yaml`. Paths in the result are absolute. `defaults` stand for missing keys. */
 export async function loadConfig(file: string, defaults: object = {}): Promise<Config> {
-  const text = await readText(file);
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "silent" });
-  const at = (offset?: number): string =>
-    offset === undefined ? file : `${file}:${lineCounter.linePos(offset).line}`;
-  const [problem] = document.errors;
-  if (problem) {
-    const commas = /\d,\d{3}/.test(text) ? " Write numbers without commas." : "";
-    throw new InputError(`${at(problem.pos[0])}: ${problem.message}.${commas}`);
-  }
-
+  const { value, document, at } = await readYaml(file);
   const locate = (path: Path): string => {
     const parent = path.length > 1 ? document.getIn(path.slice(0, -1), true) : document.contents;
     const keys = isMap(parent) ? parent.items.map(({ key }) => key).filter(isScalar) : [];
     const offset = keys.find(({ value }) => value === path.at(-1))?.range?.[0];
     return offset === undefined && path.length > 1 ? locate(path.slice(0, -1)) : at(offset);
   };
-  let value: unknown;
-  try {
-    value = document.toJS();
-  } catch (error) {
-    throw new InputError(`${file}: ${messageOf(error)}`);
-  }
   const isMapping = value === null || isMap(document.contents);
   return parseConfig(
     isMapping ? Object.assign({}, defaults, value) : value,

@@ -1,11 +1,10 @@
 /** The matrices that `pawl experiment` runs: VERSE's own, or a file of the user's. */
 import { existsSync } from "node:fs";
-import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import { type Config, type ConfigInput, HOST_NAMES } from "../domain/config.js";
-import { InputError, messageOf } from "../domain/errors.js";
-import { readText } from "../system/text.js";
+import { InputError } from "../domain/errors.js";
 import { parseWith } from "../system/validate.js";
+import { readYaml } from "../system/yaml.js";
 import { parseConfig } from "./config.js";
 
 /** Each cell's name, and the settings in which it differs from the configuration. */
@@ -107,12 +106,7 @@ async function readDesign(design: string | Design): Promise<unknown> {
   if (!existsSync(design)) {
     throw new InputError(`"${design}" is no file, nor one of ${Object.keys(DESIGNS).join(", ")}.`);
   }
-  const text = await readText(design);
-  try {
-    return parseYaml(text, { logLevel: "error" });
-  } catch (error) {
-    throw new InputError(`${design}: ${messageOf(error).split(":\n")[0]}`);
-  }
+  return (await readYaml(design)).value;
 }
 
 /** A cell that names one key of `optimizer`, say, keeps the others. */

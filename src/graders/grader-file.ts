@@ -1,5 +1,5 @@
-import { parseDocument, stringify } from "yaml";
-import { InputError, messageOf } from "../domain/errors.js";
+import { stringify } from "yaml";
+import { InputError } from "../domain/errors.js";
 import {
   expressionOf,
   GRADER_LIMITS,
@@ -8,12 +8,12 @@ import {
   leavesOf,
 } from "../domain/grader.js";
 import { evaluate } from "../harness/code/evaluate.js";
-import { readText } from "../system/text.js";
 import { parseWith } from "../system/validate.js";
+import { readYaml } from "../system/yaml.js";
 import { invocationOf } from "./detect.js";
 
 export async function readGrader(path: string): Promise<Grader> {
-  const grader = parseWith(graderSchema, parseYaml(await readText(path), path), path);
+  const grader = parseWith(graderSchema, (await readYaml(path)).value, path);
   const names = Object.keys(grader.detectors);
   const leaves = leavesOf(expressionOf(grader));
   if (Math.max(names.length, leaves.length) > GRADER_LIMITS.detectors) {
@@ -33,16 +33,6 @@ export async function readGrader(path: string): Promise<Grader> {
 
 export function graderAsYaml(grader: Grader): string {
   return stringify(grader, { lineWidth: 0, aliasDuplicateObjects: false });
-}
-
-function parseYaml(text: string, path: string): unknown {
-  try {
-    const document = parseDocument(text, { logLevel: "silent" });
-    if (document.errors[0]) throw document.errors[0];
-    return document.toJS();
-  } catch (error) {
-    throw new InputError(`${path}: ${messageOf(error).split(":\n")[0]}`);
-  }
 }
 
 async function problemWith(code: string): Promise<string | undefined> {

@@ -76,6 +76,7 @@ async function placementOf(
 
 async function textOf(where: string, { path, read }: Listed): Promise<string> {
   const bytes = await read().catch((error: unknown) => {
+    if (error instanceof InputError) throw error;
     throw new InputError(`${where}: cannot read ${path}: ${messageOf(error)}`);
   });
   return decodeText(bytes, `${where}: ${path}`);

@@ -1,12 +1,16 @@
 /** The files of a folder or a commit that may belong to a harness. */
-import { readdir, readFile, stat } from "node:fs/promises";
+
+import { readdir, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { InputError } from "../domain/errors.js";
 import { git } from "../system/git.js";
+import { readBytes } from "../system/text.js";
 import { HIDDEN_FOLDERS } from "./placement.js";
 
 const SYMLINK_MODE = "120000";
 const MAX_DEPTH = 12;
+/** A whole harness at four bytes for each character. */
+const MAX_FILE_MEGABYTES = 32;
 const SEARCHED =
   /^((\.\w+\/)?skills(\/|$)|(\.\w+|\.pawl\/tools|tools|memory|prompts|prompts\/fragments)$)/i;
 
@@ -26,7 +30,7 @@ export async function listFolder(root: string, below = "", depth = 0): Promise<L
     const hidden = name.startsWith(".") && !HIDDEN_FOLDERS.includes(path);
     if (hidden || name === "node_modules" || name === "__pycache__") continue;
     if (!(await isDirectory(join(root, path)))) {
-      listed.push({ path, read: () => readFile(join(root, path)) });
+      listed.push({ path, read: () => readBytes(join(root, path), MAX_FILE_MEGABYTES) });
     } else if (SEARCHED.test(path)) {
       listed.push(...(await listFolder(root, path, depth + 1)));
     }

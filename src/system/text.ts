@@ -14,7 +14,7 @@ export function decodeText(bytes: Uint8Array, name: string): string {
   }
 }
 
-export async function readText(path: string, maxMegabytes = 1): Promise<string> {
+export async function readBytes(path: string, maxMegabytes: number): Promise<Buffer> {
   const end = maxMegabytes * 2 ** 20;
   const blameFile = (error: NodeJS.ErrnoException): never => {
     throw new InputError(`${path}: ${error.code === "ENOENT" ? "no such file" : messageOf(error)}`);
@@ -22,8 +22,12 @@ export async function readText(path: string, maxMegabytes = 1): Promise<string> 
   // A pipe has no size, so the reading stops too.
   const { size } = await stat(path).catch(blameFile);
   const bytes = size <= end && (await buffer(createReadStream(path, { end })).catch(blameFile));
-  if (bytes && bytes.length <= end) return decodeText(bytes, path);
+  if (bytes && bytes.length <= end) return bytes;
   throw new InputError(`${path}: this is over the limit of ${maxMegabytes} MB.`);
+}
+
+export async function readText(path: string, maxMegabytes = 1): Promise<string> {
+  return decodeText(await readBytes(path, maxMegabytes), path);
 }
 
 /** Puts text between Markdown fences that it cannot close. */
