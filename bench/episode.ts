@@ -3,12 +3,13 @@
  * The clock is the model server's: from one episode's first request to the next one's. So it takes
  * in everything between episodes, Temporal included, and leaves out each program's start-up.
  */
-import { existsSync } from "node:fs";
+
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { packagePath } from "../src/system/paths.js";
+import { installPeer } from "./peers/install.js";
 import { median, rounded, run, serveJson, withScratchHome } from "./support.js";
 
 const PEER = "mini-swe-agent==2.4.6";
@@ -112,12 +113,8 @@ function underPawl(kind: "docker" | "bubblewrap"): Promise<number> {
 }
 
 async function underPeer(): Promise<number> {
-  const environment = packagePath(".cache", PEER);
+  const environment = await installPeer({ name: PEER.replace("==", "-"), pip: [PEER] });
   const python = join(environment, "bin/python");
-  if (!existsSync(join(environment, "bin/mini"))) {
-    await run("python3", ["-m", "venv", environment]);
-    await run(python, ["-m", "pip", "install", "--quiet", PEER]);
-  }
   return millisecondsPerEpisode(async (baseUrl) => {
     const job = JSON.stringify({
       baseUrl,

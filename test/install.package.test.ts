@@ -3,6 +3,7 @@ import { chmodSync, chownSync, copyFileSync, mkdirSync, readdirSync } from "node
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { obtainTemporal } from "../src/service/temporal-binary.js";
+import { createCondaPrefix } from "../src/system/conda.js";
 import { packagePath } from "../src/system/paths.js";
 import { createProject } from "./support/project.js";
 
@@ -28,18 +29,8 @@ await pawl.close();
 beforeAll(async () => {
   // Another user must be able to run all of it, and root's own cache is closed to them.
   chmodSync(root, 0o755);
-  const channel = ["--override-channels", "--channel", "conda-forge"];
   for (const major of [20, 24]) {
-    const programs = [`nodejs=${major}`, "bubblewrap"];
-    run(root, [
-      "micromamba",
-      "create",
-      "-qy",
-      "-p",
-      join(root, `node-${major}`),
-      ...channel,
-      ...programs,
-    ]);
+    await createCondaPrefix(join(root, `node-${major}`), [`nodejs=${major}`, "bubblewrap"]);
     copyFileSync((await obtainTemporal()).binary, join(root, `node-${major}/bin/temporal`));
   }
   run(packagePath(), ["npm", "pack", "--pack-destination", root]);

@@ -1,31 +1,31 @@
-import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { promisify } from "node:util";
+import { realpath } from "node:fs/promises";
+import { join } from "node:path";
+import { createCondaPrefix } from "../../src/system/conda.js";
+import { installOnce } from "../../src/system/install-once.js";
 import { packagePath } from "../../src/system/paths.js";
-
-const run = promisify(execFile);
+import { run } from "../support.js";
 
 export type PythonPeer = { name: string; pip: readonly string[]; conda?: readonly string[] };
 
-/** The prefix of a Python 3.12 that has the peer. The first call installs it, with micromamba. */
-export async function installPeer({ name, pip, conda = [] }: PythonPeer): Promise<string> {
-  const installed = packagePath(".cache", name);
-  if (existsSync(installed)) return join(installed, "env");
+async function inCache(
+  name: string,
+  install: (prefix: string) => Promise<unknown>,
+): Promise<string> {
+  return realpath(await installOnce(packagePath(".cache", name), install));
+}
 
-  await mkdir(packagePath(".cache"), { recursive: true });
-  // A conda prefix cannot be moved, so a link marks the finished one. The first link wins a race.
-  const staging = await mkdtemp(`${installed}-`);
-  const prefix = join(staging, "env");
-  try {
-    const packages = ["--override-channels", "--channel", "conda-forge", "python=3.12", "uv"];
-    await run("micromamba", ["create", "-qy", "-p", prefix, ...packages, ...conda]);
+/** The prefix of a Python 3.12 that has the peer. The first call installs it, with micromamba. */
+export function installPeer({ name, pip, conda = [] }: PythonPeer): Promise<string> {
+  return inCache(name, async (prefix) => {
+    await createCondaPrefix(prefix, ["python=3.12", "uv", ...conda]);
     await run(join(prefix, "bin/uv"), ["pip", "install", "--quiet", "--python", prefix, ...pip]);
-    await symlink(basename(staging), installed);
-  } catch (error) {
-    await rm(staging, { recursive: true, force: true });
-    if (!existsSync(installed)) throw error;
-  }
-  return join(installed, "env");
+  });
+}
+
+/** A folder whose `node_modules` has the packages. None of their scripts runs. */
+export function installFromNpm(name: string, packages: readonly string[]): Promise<string> {
+  const options = ["--ignore-scripts", "--no-audit", "--no-fund"];
+  return inCache(name, (prefix) =>
+    run("npm", ["install", "--prefix", prefix, ...options, ...packages]),
+  );
 }

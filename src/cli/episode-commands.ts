@@ -3,7 +3,7 @@ import type { Perturbation, ReplayReport } from "../client/index.js";
 import { describeReplay, replayedSteps } from "../wording/replay.js";
 import { act, configIfAny, configOption, toNumber } from "./context.js";
 import { lines, plural, someOf, table } from "./format.js";
-import { renderEpisodes } from "./render.js";
+import { renderEpisodes } from "./render-result.js";
 
 type Repeats = { repeats?: number };
 

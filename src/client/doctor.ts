@@ -73,7 +73,7 @@ export async function doctor(
     if (!backend) return "down; it starts when a command needs it";
     if (backend.local) return "up";
     const workers = await context.store.deployment.workers();
-    const { obstacle } = backend;
+    const obstacle = backend.obstacleTo("evolution") ?? backend.obstacleTo("qa");
     return obstacle
       ? { ok: false, detail: `it needs ${obstacle}` }
       : `workers up: ${workers.length}`;

@@ -1,6 +1,7 @@
 import { InputError } from "../domain/errors.js";
 import { qaOf } from "../domain/qa.js";
-import { WORKER_ROLES } from "../domain/queues.js";
+import type { WorkerRole } from "../domain/queues.js";
+import type { RunSpec } from "../domain/run.js";
 import { ensureService, findService, type Service } from "../service/control.js";
 import { requireTemporal, sharedTemporal, type TemporalAccess } from "../service/shared.js";
 import { pickVariables } from "../system/environment.js";
@@ -10,8 +11,8 @@ import type { RunWorkflow } from "./temporal.js";
 /** What runs the workflows: the home's own service, or a shared Temporal and its workers. */
 export type Backend = {
   temporal: TemporalAccess;
-  /** Why no run can make progress now. */
-  obstacle: string | undefined;
+  /** Why a run of that kind can make no progress now. */
+  obstacleTo(kind: RunSpec["kind"]): string | undefined;
   /** Absent in a shared deployment, whose workers have keys of their own. */
   local?: Service;
 };
@@ -23,7 +24,7 @@ export async function workflowOf({ temporal }: Backend, run: string): Promise<Ru
 
 export function backendOf(local: Service): Backend {
   const obstacle = local.ready ? undefined : "the local service, which is starting";
-  return { temporal: local.temporal, obstacle, local };
+  return { temporal: local.temporal, obstacleTo: () => obstacle, local };
 }
 
 /** Starts nothing. Gives nothing if the local service is down. */
@@ -35,14 +36,13 @@ export async function findBackend(context: ClientContext): Promise<Backend | und
 
 async function sharedBackend({ store, environment }: ClientContext): Promise<Backend> {
   const present = (await store.deployment.workers()).flat();
-  const hasQa = await store.runs.hasOpen("qa");
-  const missing = WORKER_ROLES.filter(
-    (role) => !present.includes(role) && (hasQa || role !== "qa"),
-  );
   return {
     temporal: await sharedTemporal(environment, await store.deployment.taskQueue()),
-    obstacle:
-      missing.length > 0 ? `a worker for ${missing.join(" and ")}: run \`pawl worker\`` : undefined,
+    obstacleTo(kind): string | undefined {
+      const needed: WorkerRole[] = kind === "qa" ? ["qa"] : ["orchestration", "episodes"];
+      const missing = needed.filter((role) => !present.includes(role));
+      return missing[0] && `a worker for ${missing.join(" and ")}: run \`pawl worker\``;
+    },
   };
 }
 

@@ -82,7 +82,7 @@ export type WaitOptions = {
 export async function queryStatus(context: ClientContext, id: string): Promise<RunStatus> {
   const backend = await findBackend(context);
   const stored = await readStatus(context, id, backend);
-  if (!backend || backend.obstacle || hasEnded(stored)) return stored;
+  if (!backend || backend.obstacleTo(stored.kind) || hasEnded(stored)) return stored;
   const live = await (await workflowOf(backend, id)).query().catch(() => undefined);
   if (!live?.stuck) return { ...stored, ...live?.progress };
   const reason = `its workflow, whose next step keeps failing; see the ${backend.local ? `logs in ${context.home}` : "workers' logs"}`;
@@ -141,7 +141,7 @@ async function readStatus(
   const { progress, pause, spent, budget, ledger } = await runs.state(id);
   const isAtRest = progress.phase === "idle";
   const waitingFor =
-    conclusion || pause || isAtRest ? undefined : obstacle(backend, await waits.longest(id));
+    conclusion || pause || isAtRest ? undefined : obstacle(backend, spec, await waits.longest(id));
   const { executor, optimizer, note } = spec.config;
   const graders = new GraderRecords(context.store, id, spec);
   return {
@@ -172,9 +172,14 @@ async function readStatus(
   } as RunStatus;
 }
 
-function obstacle(backend: Backend | undefined, wait: Wait | undefined): Common["waitingFor"] {
+function obstacle(
+  backend: Backend | undefined,
+  { kind }: RunSpec,
+  wait: Wait | undefined,
+): Common["waitingFor"] {
   if (!backend) return { reason: "the local service, which is down: run `pawl up`" };
-  return backend.obstacle ? { reason: backend.obstacle } : wait;
+  const reason = backend.obstacleTo(kind);
+  return reason ? { reason } : wait;
 }
 
 async function resultOf(

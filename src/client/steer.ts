@@ -7,7 +7,7 @@ import type { RunState } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { requirePrices } from "./preflight.js";
-import { carryOn, findBackend, wake, workflowOf } from "./service.js";
+import { type Backend, carryOn, findBackend, wake, workflowOf } from "./service.js";
 import { queryStatus, type RunStatus, waitForRun } from "./status.js";
 
 const resumeSchema = z.strictObject({
@@ -27,7 +27,8 @@ export async function pauseRun(context: ClientContext, id: string): Promise<RunS
   await requireOpen(context, id);
   const backend = await findBackend(context);
   // Starting a worker just to take the update would let the run spend in the meantime.
-  if (backend && !backend.obstacle) await (await workflowOf(backend, id)).update(PAUSE_UPDATE);
+  if (backend && !backend.obstacleTo((await context.store.runs.spec(id)).kind))
+    await (await workflowOf(backend, id)).update(PAUSE_UPDATE);
   else await context.store.runs.pause(id, USER_PAUSE);
   return queryStatus(context, id);
 }
@@ -55,18 +56,18 @@ export async function resumeRun(
     );
   }
   requireRoom(id, state, budget, request.finish ? reservedEpisodes : 0);
-  const backend = await wake(context);
-  await requireOrchestration(context);
+  const backend = await wakeFor(context, id);
   await carryOn(context, backend, id, { replaceVariables: true });
   await (await workflowOf(backend, id)).update(RESUME_UPDATE, request);
   return queryStatus(context, id);
 }
 
-/** An update would wait a minute for a worker that is not there, and then fail without saying why. */
-async function requireOrchestration({ store }: ClientContext): Promise<void> {
-  if (!store.isShared || (await store.deployment.workers()).flat().includes("orchestration"))
-    return;
-  throw new Error("No worker for orchestration is up. Run `pawl worker` first.");
+/** Without a worker, an update would fail after a minute without saying why. */
+async function wakeFor(context: ClientContext, id: string): Promise<Backend> {
+  const backend = await wake(context);
+  const obstacle = backend.obstacleTo((await context.store.runs.spec(id)).kind);
+  if (obstacle) throw new Error(`Run ${id} first needs ${obstacle}.`);
+  return backend;
 }
 
 /** Finishing cannot be undone, so it is refused unless the final test's episodes are covered. */
@@ -97,7 +98,7 @@ export async function cancelRun(context: ClientContext, id: string): Promise<Run
   await requireOpen(context, id);
   // The flag stops spending at once; a cancellation reaches an episode only with a heartbeat.
   await runs.pause(id, { by: "user", reason: "it is being cancelled" }, { replace: true });
-  await (await workflowOf(await wake(context), id)).cancel();
+  await (await workflowOf(await wakeFor(context, id), id)).cancel();
   const status = await waitForRun(context, id, {});
   if (status.state !== "cancelled")
     context.emit({ kind: "notice", text: `Run ${id} ended before it could be cancelled.` });

@@ -42,7 +42,7 @@ it("runs an evolution on workers with one role each, which share no disk", async
   const executor = { ...config.executor, apiKeyEnv: "MODEL_KEY" };
   const run = await pawl.run({ ...config, executor, qa: {} }, { id: "shared" });
   expect((await pawl.status("shared")).waitingFor.reason).toBe(
-    "a worker for orchestration and episodes and qa: run `pawl worker`",
+    "a worker for orchestration and episodes: run `pawl worker`",
   );
 
   const keys = { MODEL_KEY: KEY, PAWL_KEYS: "MODEL_KEY" };

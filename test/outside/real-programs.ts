@@ -1,5 +1,5 @@
 import { delimiter } from "node:path";
-import { afterAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { answerTask, call, createProject, follow } from "../support/project.js";
 import { installPrograms } from "./programs.js";
 import { KEY, startProviderServer } from "./provider-server.js";
@@ -44,7 +44,9 @@ const OWN_RULES = {
 export function describeRealPrograms(kind, { whole }) {
   const project = createProject(kind);
   const { pawl, environment } = project;
-  environment.PATH = [installPrograms(), environment.PATH].join(delimiter);
+  beforeAll(async () => {
+    environment.PATH = [await installPrograms(), environment.PATH].join(delimiter);
+  }, 600_000);
   environment.SCRIPTED_KEY = KEY;
   afterAll(() => project.dispose());
 

@@ -1,11 +1,10 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { run } from "../../support.js";
+import { installFromNpm } from "../../peers/install.js";
 import { named } from "../draws.js";
 import type { Contender } from "../measure.js";
 import type { Policy } from "../simulator.js";
 import { Components, type Texts } from "./components.js";
-import { installOnce } from "./install.js";
 
 const PACKAGE = "@ax-llm/ax";
 const VERSION = "24.0.21";
@@ -29,9 +28,7 @@ type Ax = {
 
 /** `settings` are arguments of `AxGEPA`. */
 export async function startAx(settings: object): Promise<Contender> {
-  const folder = await installOnce(`ax@${VERSION}`, (prefix) =>
-    run("npm", ["install", "--prefix", prefix, "--ignore-scripts", `${PACKAGE}@${VERSION}`]),
-  );
+  const folder = await installFromNpm(`ax@${VERSION}`, [`${PACKAGE}@${VERSION}`]);
   const ax: Ax = createRequire(join(folder, "package.json"))(PACKAGE);
 
   const policy: Policy = async (simulator, budget) => {

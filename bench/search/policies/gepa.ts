@@ -1,11 +1,10 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { packagePath } from "../../../src/system/paths.js";
-import { run } from "../../support.js";
+import { installPeer } from "../../peers/install.js";
 import type { Contender } from "../measure.js";
 import type { Policy } from "../simulator.js";
 import { Components, type Texts } from "./components.js";
-import { installOnce } from "./install.js";
 
 const PACKAGE = "gepa==0.1.4";
 
@@ -16,10 +15,7 @@ type Request =
 
 /** `settings` are arguments of `gepa.optimize`. One Python process serves all the seeds. */
 export async function startGepa(settings: object): Promise<Contender> {
-  const environment = await installOnce(PACKAGE, async (folder) => {
-    await run("python3", ["-m", "venv", folder]);
-    await run(`${folder}/bin/python`, ["-m", "pip", "install", "--quiet", PACKAGE]);
-  });
+  const environment = await installPeer({ name: PACKAGE.replace("==", "-"), pip: [PACKAGE] });
   const python = spawn(`${environment}/bin/python`, [packagePath("bench/peers/gepa_search.py")], {
     stdio: ["pipe", "pipe", "inherit"],
     // GEPA iterates over sets of names, whose order would otherwise differ from run to run.
