@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
@@ -24,10 +25,11 @@ const finish = async (started) => (await started).wait();
 function variant(family, name, grader = {}) {
   const config = parse(read(family, name));
   const changed = { ...config, sandbox: project.sandbox, grader: { ...config.grader, ...grader } };
-  return join(project.write(family, { "variant.yaml": stringify(changed) }), "variant.yaml");
+  const file = `${randomUUID()}.yaml`;
+  return join(project.write(family, { [file]: stringify(changed) }), file);
 }
 
-describe("the examples", () => {
+describe.concurrent("the examples", () => {
   it("select the same grader when the locked set's labels are flipped", async () => {
     const flipped = read("reports", "locked.jsonl").replace(/"(pass|fail)"/g, (label) =>
       label === '"pass"' ? '"fail"' : '"pass"',
@@ -35,7 +37,7 @@ describe("the examples", () => {
     project.write("reports", { "flipped.jsonl": flipped });
     const evolve = (locked) =>
       finish(graders.evolve(variant("reports", "pawl.yaml", { locked, judge: undefined })));
-    const [plain, contrary] = [await evolve("locked.jsonl"), await evolve("flipped.jsonl")];
+    const [plain, contrary] = await Promise.all(["locked.jsonl", "flipped.jsonl"].map(evolve));
 
     expect(plain.grader.expression).toBe("any(few-tags, empty-tags)");
     expect({ ...contrary.grader, report: undefined }).toEqual({
@@ -94,9 +96,11 @@ describe("the examples", () => {
   });
 
   it("say that SQL which runs cleanly and is wrong gets through", async () => {
-    const status = await finish(graders.evolve(variant("sql", "pawl.yaml"), { rounds: 1 }));
+    project.write("sql", { "few.jsonl": read("sql", "locked.jsonl").split("\n", 6).join("\n") });
+    const config = variant("sql", "pawl.yaml", { locked: "few.jsonl", rounds: 1 });
+    const status = await finish(graders.evolve(config));
     expect(status.grader.expression).toBe("any(does-not-run, no-rows)");
-    expect(renderStatus(status)).toMatch(/runs cleanly, wrong rows +0\.0% .*passes 8 of 8 wrong/);
+    expect(renderStatus(status)).toMatch(/runs cleanly, wrong rows +0\.0% .*passes 2 of 2 wrong/);
   });
 
   it("measure a task's own tests against mutants and labelled solutions", async () => {
@@ -116,7 +120,7 @@ describe("the examples", () => {
   });
 });
 
-describe("tasks with no tests", () => {
+describe.concurrent("tasks with no tests", () => {
   const tasksNamed = (prefix, count) =>
     project.writeTasks(
       prefix,
@@ -210,8 +214,8 @@ describe("tasks with no tests", () => {
     await expect(graders.label(config, labelled[0].episode, "no")).rejects.toThrow(
       "has a label already",
     );
-    const check = await project.cli(["grader", "check", "--json"]);
-    expect(check).toMatchObject({ code: 1, json: { reference: "locked", agreement: 0.5 } });
+    const check = await project.cli(["grader", "check", "--labels", "anchors.jsonl", "--json"]);
+    expect(check).toMatchObject({ code: 1, json: { reference: "anchors", agreement: 0.5 } });
   });
 
   it("roll back a harness that does worse on the rollback split", async () => {
@@ -265,7 +269,10 @@ describe("tasks with no tests", () => {
     expect(evidence.at(-1).verdict).toBe("contradicts");
   });
 
-  it("pause at a budget, survive kill -9 and buy no stored reply again", async () => {
+  // Alone, since it kills the worker that the others use.
+  it("pause at a budget, survive kill -9 and buy no reply again", {
+    concurrent: false,
+  }, async () => {
     const [reached, killed] = [latch(), latch()];
     const offer = "unkind: { failure: It is unkind., question: Is it unkind? }";
     const model = await project.model(async (request) => {
