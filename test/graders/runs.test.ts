@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
@@ -15,7 +14,7 @@ const project = createProject();
 const { pawl, root } = project;
 const graders = await pawl.graders();
 const models = await startSimulatedModels({ models: exampleModels() });
-await writeProjects(root, models.baseUrl, 12);
+await writeProjects(root, models.baseUrl, 9);
 afterAll(() => Promise.all([models.close(), project.dispose()]));
 
 const read = (...path) => readFileSync(join(root, ...path), "utf8");
@@ -25,11 +24,10 @@ const finish = async (started) => (await started).wait();
 function variant(family, name, grader = {}) {
   const config = parse(read(family, name));
   const changed = { ...config, sandbox: project.sandbox, grader: { ...config.grader, ...grader } };
-  const file = `${randomUUID()}.yaml`;
-  return join(project.write(family, { [file]: stringify(changed) }), file);
+  return join(project.write(family, { "variant.yaml": stringify(changed) }), "variant.yaml");
 }
 
-describe.concurrent("the examples", () => {
+describe("the examples", () => {
   it("select the same grader when the locked set's labels are flipped", async () => {
     const flipped = read("reports", "locked.jsonl").replace(/"(pass|fail)"/g, (label) =>
       label === '"pass"' ? '"fail"' : '"pass"',
@@ -37,7 +35,7 @@ describe.concurrent("the examples", () => {
     project.write("reports", { "flipped.jsonl": flipped });
     const evolve = (locked) =>
       finish(graders.evolve(variant("reports", "pawl.yaml", { locked, judge: undefined })));
-    const [plain, contrary] = await Promise.all(["locked.jsonl", "flipped.jsonl"].map(evolve));
+    const [plain, contrary] = [await evolve("locked.jsonl"), await evolve("flipped.jsonl")];
 
     expect(plain.grader.expression).toBe("any(few-tags, empty-tags)");
     expect({ ...contrary.grader, report: undefined }).toEqual({
@@ -96,9 +94,10 @@ describe.concurrent("the examples", () => {
   });
 
   it("say that SQL which runs cleanly and is wrong gets through", async () => {
-    project.write("sql", { "few.jsonl": read("sql", "locked.jsonl").split("\n", 6).join("\n") });
-    const config = variant("sql", "pawl.yaml", { locked: "few.jsonl", rounds: 1 });
-    const status = await finish(graders.evolve(config));
+    const few = (name, lines) => read("sql", name).split("\n", lines).join("\n");
+    project.write("sql", { "few.csv": few("anchors.csv", 7), "few.jsonl": few("locked.jsonl", 6) });
+    const config = variant("sql", "pawl.yaml", { anchors: "few.csv", locked: "few.jsonl" });
+    const status = await finish(graders.evolve(config, { rounds: 1 }));
     expect(status.grader.expression).toBe("any(does-not-run, no-rows)");
     expect(renderStatus(status)).toMatch(/runs cleanly, wrong rows +0\.0% .*passes 2 of 2 wrong/);
   });
@@ -120,7 +119,7 @@ describe.concurrent("the examples", () => {
   });
 });
 
-describe.concurrent("tasks with no tests", () => {
+describe("tasks with no tests", () => {
   const tasksNamed = (prefix, count) =>
     project.writeTasks(
       prefix,
@@ -175,6 +174,7 @@ describe.concurrent("tasks with no tests", () => {
     testRepeats: 1,
     selfEvolution: false,
     attribution: false,
+    audit: false,
   });
 
   it("get no verdict of better from a collapsed grader, and can be labelled", async () => {
@@ -213,6 +213,9 @@ describe.concurrent("tasks with no tests", () => {
     );
     await expect(graders.label(config, labelled[0].episode, "no")).rejects.toThrow(
       "has a label already",
+    );
+    await expect(graders.unlabelled({ tasks, grader }, id, { locked: true })).rejects.toThrow(
+      "grader.locked must list a .jsonl file",
     );
     const check = await project.cli(["grader", "check", "--labels", "anchors.jsonl", "--json"]);
     expect(check).toMatchObject({ code: 1, json: { reference: "anchors", agreement: 0.5 } });
@@ -269,10 +272,7 @@ describe.concurrent("tasks with no tests", () => {
     expect(evidence.at(-1).verdict).toBe("contradicts");
   });
 
-  // Alone, since it kills the worker that the others use.
-  it("pause at a budget, survive kill -9 and buy no reply again", {
-    concurrent: false,
-  }, async () => {
+  it("pause at a budget, survive kill -9 and buy no stored reply again", async () => {
     const [reached, killed] = [latch(), latch()];
     const offer = "unkind: { failure: It is unkind., question: Is it unkind? }";
     const model = await project.model(async (request) => {
