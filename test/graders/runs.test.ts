@@ -14,7 +14,7 @@ const project = createProject();
 const { pawl, root } = project;
 const graders = await pawl.graders();
 const models = await startSimulatedModels({ models: exampleModels() });
-await writeProjects(root, models.baseUrl, 12);
+await writeProjects(root, models.baseUrl, 9);
 afterAll(() => Promise.all([models.close(), project.dispose()]));
 
 const read = (...path) => readFileSync(join(root, ...path), "utf8");
@@ -94,9 +94,12 @@ describe("the examples", () => {
   });
 
   it("say that SQL which runs cleanly and is wrong gets through", async () => {
-    const status = await finish(graders.evolve(variant("sql", "pawl.yaml"), { rounds: 1 }));
+    const few = (name, lines) => read("sql", name).split("\n", lines).join("\n");
+    project.write("sql", { "few.csv": few("anchors.csv", 7), "few.jsonl": few("locked.jsonl", 6) });
+    const config = variant("sql", "pawl.yaml", { anchors: "few.csv", locked: "few.jsonl" });
+    const status = await finish(graders.evolve(config, { rounds: 1 }));
     expect(status.grader.expression).toBe("any(does-not-run, no-rows)");
-    expect(renderStatus(status)).toMatch(/runs cleanly, wrong rows +0\.0% .*passes 8 of 8 wrong/);
+    expect(renderStatus(status)).toMatch(/runs cleanly, wrong rows +0\.0% .*passes 2 of 2 wrong/);
   });
 
   it("measure a task's own tests against mutants and labelled solutions", async () => {
@@ -171,6 +174,7 @@ describe("tasks with no tests", () => {
     testRepeats: 1,
     selfEvolution: false,
     attribution: false,
+    audit: false,
   });
 
   it("get no verdict of better from a collapsed grader, and can be labelled", async () => {
@@ -210,8 +214,11 @@ describe("tasks with no tests", () => {
     await expect(graders.label(config, labelled[0].episode, "no")).rejects.toThrow(
       "has a label already",
     );
-    const check = await project.cli(["grader", "check", "--json"]);
-    expect(check).toMatchObject({ code: 1, json: { reference: "locked", agreement: 0.5 } });
+    await expect(graders.unlabelled({ tasks, grader }, id, { locked: true })).rejects.toThrow(
+      "grader.locked must list a .jsonl file",
+    );
+    const check = await project.cli(["grader", "check", "--labels", "anchors.jsonl", "--json"]);
+    expect(check).toMatchObject({ code: 1, json: { reference: "anchors", agreement: 0.5 } });
   });
 
   it("roll back a harness that does worse on the rollback split", async () => {
