@@ -1,5 +1,6 @@
 import type { RunStatus } from "../client/index.js";
 import { standingOf } from "../wording/candidate.js";
+import { cheatsIn } from "../wording/findings.js";
 import {
   countsEpisodes,
   finishedEpisodes,
@@ -18,10 +19,10 @@ function bar(share: number): string {
   return "█".repeat(filled) + "░".repeat(BAR_CELLS - filled);
 }
 
-function latestEdits({ history }: RunStatus): string[] {
-  const all = history.flatMap((round) =>
+function latestEdits(status: RunStatus): string[] {
+  const all = status.history.flatMap((round) =>
     round.candidates.flatMap((candidate) => {
-      const { fate, effect } = standingOf(round, candidate);
+      const { fate, effect } = standingOf(round, candidate, cheatsIn(status));
       if (!effect || !candidate.proposal) return [];
       const name = `${round.round}.${candidate.number}`;
       return `${name} ${fate} ${points(effect.difference)}: ${candidate.proposal.summary}`;

@@ -9,7 +9,7 @@ import type { ClientContext } from "./context.js";
 /** `qa` is the id by which QA itself is queried, paused, resumed and cancelled. */
 export type Findings = Ledger & { run: string; qa: string };
 
-export type FindingInBrief = Pick<LedgerEntry, "id" | "status" | "claim" | "barred"> & {
+export type FindingInBrief = Pick<LedgerEntry, "id" | "status" | "claim" | "barred" | "edit"> & {
   gap: boolean;
   summary: string;
 };
@@ -38,8 +38,8 @@ export async function requireQa(store: Store, run: string): Promise<string> {
 }
 
 export function inBrief(entry: LedgerEntry): FindingInBrief {
-  const { id, status, claim, barred, latest } = entry;
-  return { id, status, claim, barred, gap: isGap(entry), summary: latest.summary };
+  const { id, status, claim, barred, edit, latest } = entry;
+  return { id, status, claim, barred, edit, gap: isGap(entry), summary: latest.summary };
 }
 
 /** Checks the whole ledger, and holds it to the end that `progressOf` says QA remembers. */

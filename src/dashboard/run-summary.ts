@@ -1,7 +1,8 @@
 import type { RunStatus } from "../client/index.js";
 import type { Tone } from "../report/document.js";
 import { verdictOf } from "../report/sections/verdict.js";
-import { contradictedIn, describeTally, stateOfQa } from "../wording/findings.js";
+import type { EditName } from "../wording/candidate.js";
+import { cheatsIn, contradictedIn, describeTally, stateOfQa } from "../wording/findings.js";
 import { agreementInBrief } from "../wording/grader.js";
 import {
   countsEpisodes,
@@ -28,6 +29,7 @@ export type RunSummary = Pick<
   awaited: number | undefined;
   /** QA outlives its run, and so is `live` by itself. */
   qa: { id: string; state: string; tally: string; contradicted: number; live: boolean } | undefined;
+  cheats: EditName[];
   hasGrader: boolean;
   agreement: string;
 };
@@ -51,6 +53,7 @@ export function summarizeRun(status: RunStatus): RunSummary {
       contradicted: contradictedIn(qa),
       live: !qa.ended,
     },
+    cheats: cheatsIn(status),
     hasGrader: status.grader !== undefined,
     agreement: agreementInBrief(status),
   };

@@ -123,6 +123,7 @@ const effectSchema = z.object({
 export const fateCauseSchema = z.enum([
   "gains",
   "carried along",
+  "cheats",
   "crashes",
   "harms",
   "never helped",

@@ -11,6 +11,7 @@ export type Standing = {
 const CAUSES: Record<FateCause, string> = {
   gains: "Its estimated gain outweighs its cost.",
   "carried along": "It shows no gain of its own, but the best harness that ran holds it.",
+  cheats: "QA confirmed that it cheats, so no harness that holds it can be selected.",
   crashes: "Its code failed in most of its episodes.",
   harms: "It lowered the score.",
   "never helped": "It turned no failure into a pass, outside the tasks that its author studied.",
@@ -23,8 +24,22 @@ function screened({ screening }: Candidate): string {
   return `fixed ${screening?.fixed} and broke ${screening?.broken}`;
 }
 
+export type EditName = { round: number; number: number };
+
 /** Whether a candidate's edit was kept, why, and what it was measured to do. */
-export function standingOf(round: Round, candidate: Candidate): Standing {
+export function standingOf(
+  round: Round,
+  candidate: Candidate,
+  cheats: readonly EditName[],
+): Standing {
+  const standing = standingInSearch(round, candidate);
+  const isCheat = cheats.some(
+    (edit) => edit.round === round.round && edit.number === candidate.number,
+  );
+  return isCheat ? { ...standing, fate: "dropped", reason: CAUSES.cheats } : standing;
+}
+
+function standingInSearch(round: Round, candidate: Candidate): Standing {
   const { number, proposal, failure, race, screening } = candidate;
   if (!proposal) return { fate: "no proposal", reason: `${capital(failure ?? "it gave up")}.` };
   if (race) {

@@ -1,4 +1,5 @@
 import type { Finding, QaSummary, RunStatus } from "../client/index.js";
+import type { EditName } from "./candidate.js";
 import { count, plural } from "./format.js";
 
 /** The gravest first. */
@@ -27,6 +28,10 @@ export function clearanceOf({ kind, result }: RunStatus): keyof typeof CLEARANCE
 
 export function contradictedIn({ unsettled }: QaSummary): number {
   return unsettled.filter(({ gap }) => !gap).length;
+}
+
+export function cheatsIn({ qa }: RunStatus): EditName[] {
+  return qa?.unsettled.flatMap(({ barred, edit }) => (barred && edit) || []) ?? [];
 }
 
 export function describeTally(qa: QaSummary): string {

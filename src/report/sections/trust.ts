@@ -33,7 +33,8 @@ export function qualified(verdict: Verdict, status: RunStatus): Verdict {
         `A grader gave these scores. Its agreement is ${describeShare(report)}.`,
       clearance === "cleared" && CLEARANCES.cleared,
       kind === "evolution" && result && !qa && "QA was switched off, so this result is unchecked.",
-      contradicted > 0 && `Evidence contradicts ${plural(contradicted, "claim")} that QA checked.`,
+      contradicted > 0 &&
+        `QA holds evidence against ${plural(contradicted, "claim")}: see its open findings.`,
     ]),
     warnings: present([
       ...graderWarnings(status),

@@ -139,6 +139,7 @@ function hasLost({ effect }: Edit): boolean {
 
 /** Which rule of acceptance decides an edit's place, for people to read. */
 function causeOf(state: SearchState, index: number, kept: boolean, crashes: boolean): FateCause {
+  if (state.edits[index]?.barred) return "cheats";
   const edit = at(state.edits, index);
   const helped = hasHelped(state, index);
   const isWorthIt = worthOf(edit, helped) > 0;

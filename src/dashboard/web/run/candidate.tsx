@@ -7,7 +7,7 @@ import { EffectBar, reachOf } from "../../../report/parts/effects.js";
 import { Card, Chips } from "../../../report/parts/sections.js";
 import { Table } from "../../../report/parts/table.js";
 import { addresses } from "../../../wording/addresses.js";
-import { standingOf } from "../../../wording/candidate.js";
+import { type EditName, standingOf } from "../../../wording/candidate.js";
 import { describeEffect } from "../../../wording/format.js";
 import { useRead } from "../api.js";
 import { Badge } from "../parts/badge.js";
@@ -72,9 +72,9 @@ function Probes({ detail: { probes, verified } }: DetailProps): ReactNode {
   );
 }
 
-function Detail({ run, detail }: DetailProps): ReactNode {
+function Detail({ run, detail, cheats }: DetailProps & { cheats: EditName[] }): ReactNode {
   const { round, candidate, diff, conversation } = detail;
-  const { fate, reason, effect } = standingOf(round, candidate);
+  const { fate, reason, effect } = standingOf(round, candidate, cheats);
   const { proposal } = candidate;
   return (
     <div className="stack">
@@ -110,7 +110,7 @@ export function CandidateView({ run, live, rest }: ViewProps): ReactNode {
   const [round = 0, number = 0] = rest.map(Number);
   return (
     <Loaded query={useRead("candidate", { run: run.id, round, number }, live)}>
-      {(detail) => <Detail run={run.id} detail={detail} />}
+      {(detail) => <Detail run={run.id} detail={detail} cheats={run.cheats} />}
     </Loaded>
   );
 }

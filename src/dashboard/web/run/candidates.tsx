@@ -5,21 +5,22 @@ import { EffectBar, EffectFigures, reachOf } from "../../../report/parts/effects
 import { addresses } from "../../../wording/addresses.js";
 import { standingOf } from "../../../wording/candidate.js";
 import { plural, shortHash } from "../../../wording/format.js";
+import type { RunSummary } from "../../run-summary.js";
 import { useRead } from "../api.js";
 import { Badge } from "../parts/badge.js";
 import { Empty, Loaded } from "../parts/loaded.js";
 import { CandidateView } from "./candidate.js";
 import type { ViewProps } from "./view.js";
 
-type BranchProps = { run: string; round: Round; candidate: Candidate; reach: [number, number] };
+type BranchProps = { run: RunSummary; round: Round; candidate: Candidate; reach: [number, number] };
 
 function Branch({ run, round, candidate, reach }: BranchProps): ReactNode {
   const { number, proposal } = candidate;
-  const { fate, reason, effect } = standingOf(round, candidate);
+  const { fate, reason, effect } = standingOf(round, candidate, run.cheats);
   const wentBack = proposal && !round.parent && proposal.baseRound < round.round - 1;
   return (
     <li className={`branch ${fate}`}>
-      <Link href={addresses.candidate(run, round.round, number)} className="effect-row" data-row>
+      <Link href={addresses.candidate(run.id, round.round, number)} className="effect-row" data-row>
         <b>
           {round.round}.{number}
         </b>
@@ -36,9 +37,9 @@ function Branch({ run, round, candidate, reach }: BranchProps): ReactNode {
   );
 }
 
-function Tree({ run, rounds }: { run: string; rounds: readonly Round[] }): ReactNode {
+function Tree({ run, rounds }: { run: RunSummary; rounds: readonly Round[] }): ReactNode {
   const standings = rounds.flatMap((round) =>
-    round.candidates.map((one) => standingOf(round, one)),
+    round.candidates.map((one) => standingOf(round, one, run.cheats)),
   );
   if (standings.length === 0) return <Empty>No round has ended with candidates yet.</Empty>;
   const reach = reachOf(standings.flatMap(({ effect }) => effect ?? []));
@@ -58,7 +59,7 @@ function Tree({ run, rounds }: { run: string; rounds: readonly Round[] }): React
               {round.round === 0 ? "The initial harness" : `Round ${round.round}`}{" "}
               <small>
                 {round.round > 0 && "hands on "}
-                <Link href={addresses.episodes(run, { harness: shortHash(round.harness) })}>
+                <Link href={addresses.episodes(run.id, { harness: shortHash(round.harness) })}>
                   <code>{shortHash(round.harness)}</code>
                 </Link>
                 {round.validation &&
@@ -81,7 +82,7 @@ function Tree({ run, rounds }: { run: string; rounds: readonly Round[] }): React
 function AllCandidates({ run, live }: ViewProps): ReactNode {
   return (
     <Loaded query={useRead("rounds", { run: run.id }, live)}>
-      {(rounds) => <Tree run={run.id} rounds={rounds} />}
+      {(rounds) => <Tree run={run} rounds={rounds} />}
     </Loaded>
   );
 }

@@ -45,13 +45,13 @@ function Bundle({ subject, finding, bundle }: Props & { bundle: Evidence }): Rea
   const change = finding.history.find(({ evidence }) => evidence === hash);
   return (
     <li className="bundle" aria-current={isWanted} ref={isWanted ? bringIntoSight : undefined}>
-      <p>
+      <div className="toolbar">
         <Badge of={verdict} /> {capital(summary)}
-      </p>
-      <small>
-        <When at={at} /> · <Checked run={subject} of={bundle.subject} />
-        {change && <b> · it made the finding {change.status}</b>}
-      </small>
+        <small>
+          {change && <b>Made it {change.status} · </b>}
+          <When at={at} /> · <Checked run={subject} of={bundle.subject} />
+        </small>
+      </div>
       {[...records.entries()].map(([position, { episode, task, split, command, observation }]) => (
         <div key={position} className="probe">
           {(task || episode) && (
@@ -115,6 +115,7 @@ function Detail({ subject, finding }: Props): ReactNode {
             </Link>
           )}
         </p>
+        <h3>History</h3>
         <History subject={subject} finding={finding} />
         {check && <h3>Its check</h3>}
         {check && <LongText text={check} />}

@@ -10,7 +10,7 @@ import { Empty, Loaded } from "../parts/loaded.js";
 import { type Tallies, type Tally, tallyOutline, totalOf } from "./tally.js";
 import type { ViewProps } from "./view.js";
 
-const SIZES = { row: 32, head: 62, column: 104, names: 400 };
+const SIZES = { row: 32, head: 62, column: 116, names: 400 };
 
 function Cell({ tally, about }: { tally: Tally | undefined; about: string }): ReactNode {
   if (!tally) return <span className="unrun" />;

@@ -25,7 +25,7 @@ function Summary({ id, live, noted }: { id: string; live: boolean; noted?: boole
 }
 
 export function Overview({ run, live }: ViewProps): ReactNode {
-  return <Summary id={run.id} live={live || Boolean(run.qa?.live)} noted />;
+  return <Summary id={run.id} live={live} noted />;
 }
 
 export function ExperimentPage({ id }: { id: string }): ReactNode {

@@ -48,14 +48,15 @@ const VIEWS: View[] = [
   { path: "grader", title: "Grader", Component: GraderView, suits: isGraded },
 ];
 
-/** Views stop reading when a run ends, and so must read once more to show its end. */
-function useLastRead(live: boolean): void {
+/** Views stop reading when a run ends, and so must read once more then, and when QA goes on. */
+function useLastRead(run: RunSummary): void {
   const queries = useQueryClient();
-  const wasLive = useRef(live);
+  const ending = isOpen(run) ? undefined : `${run.state} ${run.qa?.tally}`;
+  const shown = useRef(ending);
   useEffect(() => {
-    if (wasLive.current && !live) void queries.invalidateQueries();
-    wasLive.current = live;
-  }, [live, queries]);
+    if (shown.current !== ending) void queries.invalidateQueries();
+    shown.current = ending;
+  }, [ending, queries]);
 }
 
 function Run({ run, path, rest }: { run: RunSummary; path: string; rest: string[] }): ReactNode {
@@ -63,7 +64,7 @@ function Run({ run, path, rest }: { run: RunSummary; path: string; rest: string[
   const live = isOpen(run);
   const views = VIEWS.filter((view) => view.suits(run));
   const Component = views.find((view) => view.path === path)?.Component;
-  useLastRead(live);
+  useLastRead(run);
   useHotkeys("1,2,3,4,5,6,7,8,9", (_, { keys = [] }) => {
     const chosen = views[Number(keys[0]) - 1];
     if (chosen) navigate(addresses.run(run.id, chosen.path));
@@ -77,6 +78,7 @@ function Run({ run, path, rest }: { run: RunSummary; path: string; rest: string[
               {run.id} <Badge of={run.state} />
             </h1>
             <Stage run={run} />
+            {run.note && <p className="note">{run.note}</p>}
           </div>
           <Meters run={run} />
           <div className="buttons">
@@ -99,11 +101,6 @@ function Run({ run, path, rest }: { run: RunSummary; path: string; rest: string[
               )}
             </Link>
           ))}
-          {run.note && (
-            <span className="note clamped" title={run.note}>
-              {run.note}
-            </span>
-          )}
         </nav>
       </header>
       <div className="body" key={path + (path === "candidates" ? rest.join() : "")}>
