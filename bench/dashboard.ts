@@ -8,7 +8,7 @@ import type { Pawl } from "../src/client/index.js";
 import { USER_PAUSE } from "../src/domain/run.js";
 import { packagePath } from "../src/system/paths.js";
 import { CLI, launchChromium, type Served, startDashboard } from "./dashboard/browser.js";
-import { inventEval, inventEvolution } from "./dashboard/invented-runs.js";
+import { inventEval, inventEvolution, inventFindings } from "./dashboard/invented-runs.js";
 import { inventJournal } from "./dashboard/journals.js";
 import { RunWriter } from "./dashboard/run-writer.js";
 import { median, rounded, run, withScratchHome } from "./support.js";
@@ -81,6 +81,7 @@ async function inventRuns(pawl: Pawl, home: string, env: NodeJS.ProcessEnv): Pro
       await writer.episode({ purpose: "rerun/1", harness, task: 0, repeat }, journal, false),
     );
   }
+  await inventFindings(writer);
   // With the service up, `status` also asks the run's workflow. The pause keeps that from working.
   await writer.store.runs.pause(writer.run, USER_PAUSE);
   await pawl.up();
@@ -117,6 +118,7 @@ const scrolling = await withScratchHome(async (pawl, root) => {
     ["episodes", "/runs/evolution/episodes", "a.episode-row"],
     ["failure modes", "/runs/evolution/failures", ".heat"],
     ["optimizer", "/runs/evolution/optimizer", ".diff"],
+    ["findings, with the first one's evidence", "/runs/evolution/findings", ".bundle"],
     ["1,000 steps", `/episodes/${long}`, ".step"],
     ["1,000 steps beside 1,000", `/episodes/${long}/versus/${other}`, ".step"],
     ["an eval's overview", "/runs/eval", ".verdict"],

@@ -141,6 +141,25 @@ export async function inventEvolution(writer: RunWriter, shape: Shape): Promise<
   };
 }
 
+/** A QA that has weighed each of the run's episodes, for a claim that its task was fixed. */
+export async function inventFindings(writer: RunWriter): Promise<void> {
+  const ledger = await writer.addQa();
+  for (const { id, task, harness, outcome } of await writer.store.outlines.episodes(writer.run)) {
+    if (!outcome) continue;
+    const name = writer.tasks[task]?.id;
+    await ledger.record(
+      { id: `fix-1.1-${task}`, kind: "fix", claim: `Candidate 1 of round 1 fixes ${name}`, task },
+      {
+        key: id,
+        subject: { kind: "harness", hash: harness },
+        verdict: outcome === "pass" ? "supports" : "contradicts",
+        summary: `an episode's outcome was ${outcome}`,
+        records: [{ type: "episode", episode: id, task: name, observation: outcome }],
+      },
+    );
+  }
+}
+
 /** Its result names every episode, which makes it the heaviest kind of status. */
 export async function inventEval(writer: RunWriter, size: number, repeats: number): Promise<void> {
   const { store, run } = writer;

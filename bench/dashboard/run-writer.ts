@@ -1,11 +1,14 @@
+import { sql } from "kysely";
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { configSchema } from "../../src/domain/config.js";
 import type { Arm, Work } from "../../src/domain/episode.js";
 import { hashValue } from "../../src/domain/hash.js";
 import type { Entry } from "../../src/domain/journal.js";
+import { qaOf } from "../../src/domain/qa.js";
 import { type RunSpec, type RunTask, runSpecSchema } from "../../src/domain/run.js";
 import type { Split } from "../../src/domain/task.js";
 import { seededRandom } from "../../src/search/random.js";
+import { QaLedger } from "../../src/store/qa-ledger.js";
 import type { Database } from "../../src/store/schema.js";
 import { openSqlite } from "../../src/store/sqlite.js";
 import { openStore, type Store } from "../../src/store/store.js";
@@ -80,6 +83,21 @@ export class RunWriter {
       tasks: this.tasks,
       progress: { round: rounds, rounds, phase: "testing", best: spec.harnesses[0] },
     });
+  }
+
+  /** Gives the run a QA that is at rest, and returns its ledger. */
+  async addQa(): Promise<QaLedger> {
+    const spec = await this.store.runs.spec(this.run);
+    const qa = { subject: this.run, everyMinutes: 60 };
+    await this.store.runs.create({
+      id: qaOf(this.run),
+      spec: { ...spec, kind: "qa", qa },
+      tasks: this.tasks,
+      progress: { round: 0, rounds: 0, phase: "idle", best: spec.harnesses[0] },
+    });
+    // Each bundle is a transaction of its own, and nothing here needs to survive a crash.
+    await sql`pragma synchronous = off`.execute(this.db);
+    return new QaLedger(this.db, qaOf(this.run));
   }
 
   /** One episode for each task. A task passes by its own ease, the harness's `skill`, and luck. */

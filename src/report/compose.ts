@@ -2,6 +2,7 @@ import type { ExperimentStatus, RunFacts } from "../client/index.js";
 import { addresses } from "../wording/addresses.js";
 import { experimentNotes, experimentTable } from "../wording/experiment.js";
 import { plural } from "../wording/format.js";
+import { countsEpisodes } from "../wording/run.js";
 import { type Report, section } from "./document.js";
 import { changesOf } from "./sections/changes.js";
 import { costOf, settingsOf, spendFigures, useOf } from "./sections/cost.js";
@@ -14,6 +15,11 @@ import { verdictOf } from "./sections/verdict.js";
 
 export function reportOnRun(facts: RunFacts): Report {
   const { status } = facts;
+  const checks = [
+    ...graderOf(status),
+    ...(status.kind === "grader" ? graderDetailsOf(status) : []),
+    ...findingsOf(status),
+  ];
   return {
     id: status.id,
     verdict: verdictOf(status),
@@ -22,10 +28,8 @@ export function reportOnRun(facts: RunFacts): Report {
       ...changesOf(facts),
       ...iterationsOf(status),
       ...tasksOf(status),
-      ...graderOf(status),
-      ...(status.kind === "grader" ? graderDetailsOf(status) : []),
-      ...findingsOf(status),
-      ...costOf(status),
+      // Of a build, a watch or a grader, the checks are the result itself.
+      ...(countsEpisodes(status) ? [...costOf(status), ...checks] : [...checks, ...costOf(status)]),
       ...scoresOf(facts),
       ...useOf(status),
       ...rejectionsOf(status),

@@ -23,13 +23,16 @@ function RunRow({ run }: { run: Output<"runs">[number] }): ReactNode {
           <Badge of={state} />
         </h2>
         <small>
-          {[kind, executor].filter(Boolean).join(" · ")} · <When at={startedAt} />
+          {kind === "qa" ? "watch" : kind} · <When at={startedAt} />
           {experiment && (
             <>
               {" · in "}
               <Link href={addresses.experiment(experiment)}>{experiment}</Link>
             </>
           )}
+        </small>
+        <small className="clamped" title={executor}>
+          {executor}
         </small>
       </div>
       <div>

@@ -5,14 +5,11 @@ import { Words } from "./link.js";
 const NUMBER = /^(?:[-+$]?\d[\d,./%]*(?: to \S+)?|-|)$/;
 
 export function Table({ heads, rows }: Omit<Extract<Block, { kind: "table" }>, "kind">): ReactNode {
-  const columns = heads.map((head, index) => ({
-    head,
-    index,
-    className:
-      index > 0 && rows.every((row) => NUMBER.test(phraseOf(row[index] ?? "").text))
-        ? "number"
-        : undefined,
-  }));
+  const columns = heads.flatMap((head, index) => {
+    const texts = rows.map((row) => phraseOf(row[index] ?? "").text);
+    const isNumeric = index > 0 && texts.every((text) => NUMBER.test(text));
+    return texts.some(Boolean) ? { head, index, className: isNumeric ? "number" : undefined } : [];
+  });
   return (
     <div className="scrolls">
       <table className="table">

@@ -45,7 +45,7 @@ export function graderOf(status: RunStatus): Section[] {
     figures.length > 0 && { kind: "figures", figures },
     report
       ? present([
-          `Agreement is with ${describeReference(report)}.`,
+          status.kind !== "grader" && `Agreement is measured on ${describeReference(report)}.`,
           report.start && `It was ${describeGain(report)}.`,
           ...remarksOn(report),
         ]).join(" ")

@@ -1,7 +1,7 @@
 import type { Comparison, GraderReport, RunStatus } from "../../client/index.js";
 import { contradictedIn, describeClosed, describeTally } from "../../wording/findings.js";
 import { capital, count, percent, plural, points, range, shortHash } from "../../wording/format.js";
-import { describeReference, describeShare, NO_MUTANTS } from "../../wording/grader.js";
+import { describeReference, NO_MUTANTS } from "../../wording/grader.js";
 import { describeReuse, doubtsAbout } from "../../wording/results.js";
 import {
   countsEpisodes,
@@ -91,10 +91,12 @@ function watched(status: RunStatus): Verdict {
 
 function measured(report: GraderReport): Verdict {
   if (report.items === 0) return plain("The tests could not be measured", NO_MUTANTS);
-  const subject = report.reference === "wrong solutions" ? "The tests agree" : "The grader agrees";
+  const share = percent(report.agreement);
   const verdict = plain(
-    `${subject} with ${percent(report.agreement)} of the labels`,
-    `That is ${describeShare(report)} of ${describeReference(report)}.`,
+    report.reference === "wrong solutions"
+      ? `The tests catch ${share} of wrong solutions`
+      : `The grader agrees with ${share} of the labels`,
+    `Measured on ${describeReference(report)}.`,
   );
   return report.collapsed ? { ...verdict, tone: "bad" } : verdict;
 }

@@ -48,7 +48,7 @@ function Bundle({ subject, finding, bundle }: Props & { bundle: Evidence }): Rea
       <div className="toolbar">
         <Badge of={verdict} /> {capital(summary)}
         <small>
-          {change && <b>Made it {change.status} · </b>}
+          {change && <b>Now {change.status} · </b>}
           <When at={at} /> · <Checked run={subject} of={bundle.subject} />
         </small>
       </div>

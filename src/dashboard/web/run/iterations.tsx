@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { Iteration } from "../../../client/index.js";
 import { Card, Chips } from "../../../report/parts/sections.js";
 import { addresses } from "../../../wording/addresses.js";
-import { describeBranchProblem, goalsOf } from "../../../wording/build.js";
+import { describeBranchProblem, describeChange, goalsOf } from "../../../wording/build.js";
 import { shortHash } from "../../../wording/format.js";
 import { useRead } from "../api.js";
 import { Badge } from "../parts/badge.js";
@@ -81,7 +81,8 @@ export function Iterations({ run, live, rest: [wanted = ""] }: ViewProps): React
                   aria-current={made === shown ? "page" : undefined}
                   data-row
                 >
-                  <b>Iteration {made.iteration}</b> <Badge of={made.outcome} />
+                  <b>Iteration {made.iteration}</b>{" "}
+                  <span className="quiet">{describeChange(made)}</span>
                   <small className="clamped">{goalsOf(made)}</small>
                 </Link>
               ))}

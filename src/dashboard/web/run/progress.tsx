@@ -21,9 +21,15 @@ export function Stage({ run }: { run: RunSummary }): ReactNode {
   return (
     <div className="stage">
       <p>
-        {capital(stage)}{" "}
-        {awaited !== undefined && (
-          <Link href={addresses.version(id, awaited)}>Review version {awaited}</Link>
+        {awaited !== undefined && state === "waiting" ? (
+          <>
+            Waiting for you to{" "}
+            <Link href={addresses.version(id, awaited)}>
+              review the optimizer's version {awaited}
+            </Link>
+          </>
+        ) : (
+          capital(stage)
         )}
       </p>
       {estimatedEpisodes > 0 && (
