@@ -31,12 +31,18 @@ it("opens the demo's run, with the scores that the command gave, and saves its r
 });
 
 it("goes from a failed task to its minimized trace, and replays and perturbs it", async () => {
+  const views = await project.pawl.views();
+  const { episodes } = await views.outline("demo");
+  const failures = episodes.filter(({ outcome, minimized }) => outcome === "fail" && minimized);
+  const traces = await Promise.all(failures.map(({ id }) => views.trace(id)));
+  // A failure by omission has no step to show.
+  const { task, attribution, steps: all } = traces.find((one) => one.attribution.steps.length > 0);
+
   const page = await viewer.open("/runs/demo");
   await tab(page, "Tasks").click();
-  await link(page, /with Initial: 0 passed, 1 failed, minimized/).click();
-  await shows(page.getByRole("region", { name: "Cause" }), /reproduce the failure/);
-  const id = page.url().split("/").at(-1);
-  const { attribution, steps: all } = await (await project.pawl.views()).trace(id);
+  await page.getByLabel("With a failure").check();
+  await link(page, `${task.id} with Initial`).click();
+  await shows(page.getByRole("region", { name: "Cause" }), "reproduce the failure");
   expect(attribution.steps.length).toBeLessThan(all.length);
 
   await page.getByLabel("Minimized trace").check();

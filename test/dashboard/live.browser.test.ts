@@ -42,7 +42,10 @@ describe("a live run whose tasks, models and harness are hostile", () => {
     const tasks = project.writeTasks("hostile", Object.fromEntries(named));
     const page = await viewer.open();
     await shows(page, "No runs yet");
-    await pawl.run({ ...made.config, tasks, selfUpdate: { approval: true } }, { id: "live" });
+    await pawl.run(
+      { ...made.config, tasks, concurrency: 1, selfUpdate: { approval: true } },
+      { id: "live" },
+    );
     const row = page.getByRole("listitem", { name: "live" });
     await shows(row, "running");
     await eventually(() => expect(executor.requests.length).toBeGreaterThan(0));
@@ -67,12 +70,12 @@ describe("a live run whose tasks, models and harness are hostile", () => {
 
     await button(row, "Pause").click();
     await shows(row, "the user paused it");
-    const begun = executor.requests.length;
+    const before = (await pawl.status("live")).spent.modelCalls;
     held.open();
-    await untilStatus(project, "live", { state: "paused", spent: { modelCalls: begun } });
+    await untilStatus(project, "live", { spent: { modelCalls: before + 1 } });
     await page.reload();
     await shows(row, "paused");
-    expect(executor.requests).toHaveLength(begun);
+    expect(executor.requests).toHaveLength(1);
     await button(row, "Resume").click();
     await shows(row, "Waiting for you to review");
     expect(repeatedCalls(executor)).toBe(0);
