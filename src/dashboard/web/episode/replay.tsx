@@ -7,9 +7,17 @@ import { Problem } from "../parts/loaded.js";
 import { LongText } from "../parts/long-text.js";
 import { FailedTests } from "./facts.js";
 
-function Result({ report }: { report: ReplayReport | undefined }): ReactNode {
+/** The steps before `from` ran as recorded, and would hide what is new. */
+function Result({
+  report,
+  from = 1,
+}: {
+  report: ReplayReport | undefined;
+  from?: number;
+}): ReactNode {
   if (!report) return null;
   const { outcome, flaky, failedTests, errors } = report;
+  const steps = report.steps.filter(({ step }) => step >= from);
   return (
     <>
       <p role="status" className={`notice ${flaky ? "warn" : outcome === "pass" ? "good" : "bad"}`}>
@@ -17,7 +25,7 @@ function Result({ report }: { report: ReplayReport | undefined }): ReactNode {
       </p>
       <FailedTests names={failedTests} />
       <LongText text={errors.join("\n")} lines={4} />
-      <LongText text={replayedSteps(report)} />
+      <LongText text={replayedSteps({ ...report, steps })} />
     </>
   );
 }
@@ -74,7 +82,7 @@ export function Perturb({ episode, step, onClose }: PerturbProps): ReactNode {
         </div>
       </form>
       <Problem error={perturb.error} />
-      <Result report={perturb.data} />
+      <Result report={perturb.data} from={step.number} />
     </Dialog>
   );
 }
