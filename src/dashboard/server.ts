@@ -50,6 +50,8 @@ function createApp(pawl: Pawl, token: string): Hono {
 
 /** Serves on loopback, under a token that lasts until `close`. */
 export async function serveDashboard(pawl: Pawl, { port }: { port?: number }): Promise<Dashboard> {
+  // Their modules load now, and not while the first page waits.
+  await pawl.views();
   const token = randomBytes(24).toString("base64url");
   const listener = getRequestListener(createApp(pawl, token).fetch, {
     overrideGlobalObjects: false,
