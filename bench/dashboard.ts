@@ -2,7 +2,7 @@
 import { loadavg } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import type { Browser, Page } from "playwright-core";
+import type { Browser } from "playwright-core";
 import { z } from "zod";
 import type { Pawl } from "../src/client/index.js";
 import { USER_PAUSE } from "../src/domain/run.js";
@@ -10,6 +10,7 @@ import { packagePath } from "../src/system/paths.js";
 import { CLI, launchChromium, type Served, startDashboard } from "./dashboard/browser.js";
 import { inventEval, inventEvolution, inventFindings } from "./dashboard/invented-runs.js";
 import { inventJournal } from "./dashboard/journals.js";
+import { processorMs, threadClock } from "./dashboard/processor-time.js";
 import { RunWriter } from "./dashboard/run-writer.js";
 import { median, rounded, run, withScratchHome } from "./support.js";
 
@@ -22,15 +23,20 @@ const { values: flags } = parseArgs({
   options: { json: { type: "boolean" }, repeats: { type: "string", default: "5" } },
 });
 const repeats = z.coerce.number().int().min(1).parse(flags.repeats);
-const results: { case: string; medianMs: number; worstMs: number }[] = [];
+type Timing = { ms: number; cpuMs: number };
+const results: { case: string; medianMs: number; worstMs: number; cpuMs: number; load: number }[] =
+  [];
 
-async function measure(name: string, once: () => Promise<number>): Promise<void> {
-  const times = [];
-  for (let repeat = 0; repeat < repeats; repeat++) times.push(await once());
+async function measure(name: string, once: () => Promise<Timing>): Promise<void> {
+  const timings = [];
+  for (let repeat = 0; repeat < repeats; repeat++) timings.push(await once());
+  const times = timings.map(({ ms }) => ms);
   results.push({
     case: name,
     medianMs: rounded(median(times), 0),
     worstMs: rounded(Math.max(...times), 0),
+    cpuMs: rounded(median(timings.map(({ cpuMs }) => cpuMs)), 0),
+    load: rounded(loadavg()[0] ?? 0),
   });
 }
 
@@ -41,7 +47,7 @@ function measureStatus(
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   return measure(`pawl status, ${name}`, async () => {
-    const start = performance.now();
+    const [start, cpuStart] = [performance.now(), processorMs(process.pid, "children")];
     const { stdout } = await run(process.execPath, [CLI, "status", id], {
       env,
       maxBuffer: 2 ** 26,
@@ -49,24 +55,29 @@ function measureStatus(
     const elapsed = performance.now() - start;
     if (!stdout.startsWith(`${id}: ${state}`) || !stdout.includes("Spent: 15,00"))
       throw new Error(`Unexpected status: ${stdout.slice(0, 300)}`);
-    return elapsed;
+    return { ms: elapsed, cpuMs: processorMs(process.pid, "children") - cpuStart };
   });
 }
 
-/** In a new profile each time, so that nothing is cached. */
+/** In a new profile each time, so that nothing is cached. `cpuMs` is the server's and the page's. */
 async function inNewPage<T>(
-  [browser, { origin, token }]: [Browser, Served],
+  [browser, { origin, token, pid }]: [Browser, Served],
   path: string,
-  work: (page: Page) => Promise<T>,
-): Promise<T> {
+  script: string,
+): Promise<{ value: T; cpuMs: number }> {
   const page = await browser.newPage({ viewport: { width: 1360, height: 850 } });
   await page.addInitScript({ path: packagePath("bench/dashboard/in-page.js") });
+  const threadMs = await threadClock(page);
+  const serverStart = processorMs(pid, "itself");
   await page.goto(`${origin}${path}#token=${token}`, { waitUntil: "commit" });
-  const giveUp = setTimeout(() => void page.close({ reason: `${path} did not finish.` }), 120_000);
-  return work(page).finally(() => {
+  const giveUp = setTimeout(() => void page.close({ reason: `${path} did not finish.` }), 300_000);
+  try {
+    const value = await page.evaluate<T>(script);
+    return { value, cpuMs: processorMs(pid, "itself") - serverStart + (await threadMs()) };
+  } finally {
     clearTimeout(giveUp);
-    return page.close();
-  });
+    await page.close();
+  }
 }
 
 /** Returns the ids of two long episodes. */
@@ -128,15 +139,14 @@ const scrolling = await withScratchHome(async (pawl, root) => {
   const viewer: [Browser, Served] = [await launchChromium(), await startDashboard(env)];
   try {
     for (const [name, path, selector] of views) {
-      await measure(name, () =>
-        inNewPage(viewer, path, (page) => page.evaluate<number>(`drawn("${selector}")`)),
-      );
+      await measure(name, async () => {
+        const { value, cpuMs } = await inNewPage<number>(viewer, path, `drawn("${selector}")`);
+        return { ms: value, cpuMs };
+      });
     }
-    const { frames, blank } = scrollSchema.parse(
-      await inNewPage(viewer, `/episodes/${long}`, (page) =>
-        page.evaluate(`drawn(".step").then(() => scrollThrough(${PIXELS_A_FRAME}))`),
-      ),
-    );
+    const scroll = `drawn(".step").then(() => scrollThrough(${PIXELS_A_FRAME}))`;
+    const { value, cpuMs } = await inNewPage(viewer, `/episodes/${long}`, scroll);
+    const { frames, blank } = scrollSchema.parse(value);
     const sorted = frames.toSorted((a, b) => a - b);
     const percentile = (share: number): number =>
       rounded(sorted[Math.floor(share * (sorted.length - 1))] ?? 0);
@@ -146,6 +156,7 @@ const scrolling = await withScratchHome(async (pawl, root) => {
       medianMs: percentile(0.5),
       p95Ms: percentile(0.95),
       worstMs: percentile(1),
+      cpuMsAFrame: rounded(cpuMs / frames.length),
     };
   } finally {
     await Promise.all([viewer[0].close(), viewer[1].stop()]);

@@ -1,5 +1,6 @@
 // Runs after tsc: bundles the dashboard's page and the report's renderer with their libraries, so
-// that an installed Pawl needs none of those.
+// that an installed Pawl needs none of those. It also bundles the program that `pawl status` runs.
+import { readFile, rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -15,7 +16,29 @@ const shared = {
 };
 const page = ["main.tsx", "page.css", "index.html", "icon.svg"];
 
+/** What `status` loads, of many small modules. The other dependencies stay where they are. */
+const AT_START = ["zod", "kysely", "diff", "log-update", "commander"];
+const { dependencies } = JSON.parse(await readFile(new URL("../package.json", import.meta.url)));
+await rm(new URL("../dist/src/cli/bundled", import.meta.url), { recursive: true, force: true });
+
 await Promise.all([
+  build({
+    ...shared,
+    entryPoints: ["src/cli/main.ts"],
+    outbase: "src/cli",
+    outdir: "dist/src/cli/bundled",
+    platform: "node",
+    splitting: true,
+    keepNames: true,
+    banner: {
+      js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
+    },
+    external: [
+      ...Object.keys(dependencies).filter((name) => !AT_START.includes(name)),
+      "../dashboard/*",
+      "../report/*",
+    ],
+  }),
   build({
     ...shared,
     entryPoints: page.map((file) => `src/dashboard/web/${file}`),

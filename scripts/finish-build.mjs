@@ -25,4 +25,4 @@ const { code } = await bundleWorkflowCode({
 const bundlePath = join(root, "dist/workflows.js");
 await writeFile(`${bundlePath}.${process.pid}`, withoutBuildPaths(code));
 await rename(`${bundlePath}.${process.pid}`, bundlePath);
-await chmod(join(root, "dist/src/cli/main.js"), 0o755);
+for (const file of ["launch.js", "main.js"]) await chmod(join(root, "dist/src/cli", file), 0o755);

@@ -5,9 +5,15 @@ import { type Browser, chromium } from "playwright-core";
 import which from "which";
 import { packagePath } from "../../src/system/paths.js";
 
-export const CLI = packagePath("dist/src/cli/main.js");
+export const CLI = packagePath("dist/src/cli/launch.js");
 
-export type Served = { url: string; origin: string; token: string; stop(): Promise<unknown> };
+export type Served = {
+  url: string;
+  origin: string;
+  token: string;
+  pid: number;
+  stop(): Promise<unknown>;
+};
 
 /** Runs `pawl ui` as a user would, on a free port. */
 export async function startDashboard(env: NodeJS.ProcessEnv): Promise<Served> {
@@ -19,7 +25,7 @@ export async function startDashboard(env: NodeJS.ProcessEnv): Promise<Served> {
       child.kill("SIGINT");
       return exited;
     };
-    return { url, origin, token: hash.replace("#token=", ""), stop };
+    return { url, origin, token: hash.replace("#token=", ""), pid: child.pid ?? 0, stop };
   }
   throw new Error(`pawl ui did not start: ${child.stderr.read()}`);
 }

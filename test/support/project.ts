@@ -7,7 +7,7 @@ import { Pawl } from "../../src/client/index.js";
 import { packagePath } from "../../src/system/paths.js";
 import { type ModelHandler, startModelServer } from "./model-server.js";
 
-export const CLI = packagePath("dist/src/cli/main.js");
+export const CLI = packagePath("dist/src/cli/launch.js");
 
 /** A temporary folder with a Pawl home of its own, and whatever a test starts for it. */
 export function createProject(kind = "bubblewrap") {
