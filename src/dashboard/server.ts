@@ -56,6 +56,8 @@ export async function serveDashboard(
   pawl: Pawl,
   { port, listen = HOST }: DashboardOptions,
 ): Promise<Dashboard> {
+  // Their modules load now, and not while the first page waits.
+  await pawl.views();
   const token = randomBytes(24).toString("base64url");
   const listener = getRequestListener(createApp(pawl, token).fetch, {
     overrideGlobalObjects: false,
