@@ -34,6 +34,8 @@ export function installTelemetry(): void {
   log.level = PAWL_LOG_LEVEL;
   Runtime.install({
     logger: new DefaultLogger("WARN", ({ message, meta }) => {
+      // That is how a worker for episodes is meant to be.
+      if (message.startsWith("No workflows registered")) return;
       const { error, ...rest } = meta ?? {};
       log.warn({ ...rest, err: error, taskToken: undefined }, message);
     }),
