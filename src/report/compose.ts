@@ -53,7 +53,10 @@ export function reportOnExperiment(status: ExperimentStatus): Report {
         }
       : [],
   );
-  const gaining = rows.filter(({ interval }) => interval[0] > 0).length;
+  const collapsed = cells.filter(({ grader }) => grader?.collapsed).map(({ cell }) => cell);
+  const gaining = rows.filter(
+    ({ text, interval }) => interval[0] > 0 && !collapsed.includes(text),
+  ).length;
   const names = runs.map((run) => ({ text: run.id, link: addresses.run(run.id) }));
   return {
     id,
@@ -66,6 +69,9 @@ export function reportOnExperiment(status: ExperimentStatus): Report {
           : `The experiment is ${state}`,
       lead: `${completed} of its ${plural(runs.length, "run")} completed.`,
       remarks: [],
+      warnings: collapsed.map(
+        (cell) => `A grader collapsed in ${cell}, whose scores show no gain.`,
+      ),
     },
     sections: [
       ...section("cells", "What each cell gained", [

@@ -5,6 +5,15 @@ type Forks = NonNullable<NonNullable<RunStatus<"compare">["result"]>["forks"]>;
 
 export const TASK_CHANGES = ["fixed", "broken", "unstable"] as const;
 
+/** An episode's outcome, or why it has none. */
+export function stateOfEpisode(
+  { role, purpose }: { role: string; purpose: string },
+  outcome: string | undefined,
+): string {
+  if (role !== "executor") return outcome ?? role;
+  return outcome ?? (purpose === "imported" ? "ungraded" : "unfinished");
+}
+
 export function doubtsAbout({ verdict, caveat, difference, errors }: Comparison): string[] {
   return [
     verdict === "undecided" &&

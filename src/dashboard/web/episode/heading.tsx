@@ -3,6 +3,7 @@ import type { Trace } from "../../../client/index.js";
 import { type Phrase, present } from "../../../report/document.js";
 import { addresses } from "../../../wording/addresses.js";
 import { plural } from "../../../wording/format.js";
+import { stateOfEpisode } from "../../../wording/results.js";
 import { Badge } from "../parts/badge.js";
 
 export function trailTo(trace: Trace | undefined): Phrase[] {
@@ -15,8 +16,8 @@ export function trailTo(trace: Trace | undefined): Phrase[] {
   ];
 }
 
-export function OutcomeOf({ trace: { grade, role } }: { trace: Trace }): ReactNode {
-  return <Badge of={grade?.outcome ?? (role === "executor" ? "unfinished" : role)} />;
+export function OutcomeOf({ trace }: { trace: Trace }): ReactNode {
+  return <Badge of={stateOfEpisode(trace, trace.grade?.outcome)} />;
 }
 
 export function particularsOf({ harness, purpose, steps, tokens }: Trace): string {

@@ -112,9 +112,9 @@ export function EpisodePage({ id }: { id: string }): ReactNode {
               </div>
             </header>
             <div className="body">
-              <div className={trace.role === "executor" ? "episode fill" : "fill"}>
+              <div className={trace.task || trace.grade ? "episode fill" : "fill"}>
                 <Steps trace={trace} />
-                {trace.role === "executor" && <Facts trace={trace} />}
+                {(trace.task || trace.grade) && <Facts trace={trace} />}
               </div>
             </div>
           </>

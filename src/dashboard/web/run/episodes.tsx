@@ -3,6 +3,7 @@ import { Link, useSearchParams } from "wouter";
 import type { EpisodeRow, RunOutline } from "../../../client/index.js";
 import { addresses } from "../../../wording/addresses.js";
 import { count, plural, shortHash } from "../../../wording/format.js";
+import { stateOfEpisode } from "../../../wording/results.js";
 import { useRead } from "../api.js";
 import { Badge } from "../parts/badge.js";
 import { Choice, matcherOf, Search } from "../parts/filters.js";
@@ -12,8 +13,8 @@ import type { ViewProps } from "./view.js";
 
 const ROW_HEIGHT = 38;
 
-function outcomeOf({ outcome, role }: EpisodeRow): string {
-  return outcome ?? (role === "executor" ? "unfinished" : role);
+function outcomeOf(episode: EpisodeRow): string {
+  return stateOfEpisode(episode, episode.outcome);
 }
 
 function phaseOf({ purpose }: EpisodeRow): string {
@@ -63,9 +64,7 @@ function Row({ episode, outline }: { episode: EpisodeRow; outline: RunOutline })
       </span>
       <span>
         {outline.tasks[task]?.id ?? (
-          <span className="quiet">
-            {episode.role === "executor" ? "The plan" : "A conversation"}
-          </span>
+          <span className="quiet">{episode.role === "executor" ? "None" : "A conversation"}</span>
         )}{" "}
         {minimized && <span className="badge accent">minimized</span>}
       </span>
