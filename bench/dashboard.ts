@@ -1,11 +1,13 @@
 /** How quick the dashboard and `pawl status` are on invented runs of 15,000 episodes. */
 import { loadavg } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import type { Browser } from "playwright-core";
 import { z } from "zod";
 import type { Pawl } from "../src/client/index.js";
 import { USER_PAUSE } from "../src/domain/run.js";
+import { findService } from "../src/service/control.js";
 import { packagePath } from "../src/system/paths.js";
 import { CLI, launchChromium, type Served, startDashboard } from "./dashboard/browser.js";
 import { inventEval, inventEvolution, inventFindings } from "./dashboard/invented-runs.js";
@@ -16,6 +18,7 @@ import { median, rounded, run, withScratchHome } from "./support.js";
 
 const EPISODES = 15_000;
 const SHAPE = { train: 400, validation: 200, test: 430, rounds: 20 };
+const READY_SECONDS = 120;
 const LONG_STEPS = 1000;
 const PIXELS_A_FRAME = 200;
 
@@ -46,7 +49,14 @@ function measureStatus(
   state: string,
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
+  // A service that is not ready is asked nothing, which would flatter an open run's time.
+  const isAsked = async (): Promise<boolean> =>
+    state === "completed" || (await findService(env.PAWL_HOME ?? ""))?.ready === true;
   return measure(`pawl status, ${name}`, async () => {
+    for (let waited = 0; !(await isAsked()); waited++) {
+      if (waited === READY_SECONDS) throw new Error("The local service is not ready.");
+      await sleep(1000);
+    }
     const [start, cpuStart] = [performance.now(), processorMs(process.pid, "children")];
     const { stdout } = await run(process.execPath, [CLI, "status", id], {
       env,

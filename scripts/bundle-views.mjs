@@ -17,7 +17,7 @@ const shared = {
 const page = ["main.tsx", "page.css", "index.html", "icon.svg"];
 
 /** What `status` loads, of many small modules. The other dependencies stay where they are. */
-const AT_START = ["zod", "kysely", "diff", "log-update", "commander"];
+const AT_START = ["zod", "kysely", "diff", "log-update", "commander", "tar-stream"];
 const { dependencies } = JSON.parse(await readFile(new URL("../package.json", import.meta.url)));
 await rm(new URL("../dist/src/cli/bundled", import.meta.url), { recursive: true, force: true });
 
