@@ -3,6 +3,9 @@ import { serviceUnit, type WorkerOptions } from "../client/index.js";
 import { act, toNumber } from "./context.js";
 import { plural, someOf } from "./format.js";
 
+/** Time for an error to be printed. */
+const EXIT_DELAY_MS = 500;
+
 /** The commands that keep a home or a deployment going. */
 export function addOperationsCommands(program: Command): void {
   act(
@@ -14,9 +17,8 @@ export function addOperationsCommands(program: Command): void {
       )
       .option("--slots <n>", "episodes at once (default: 16)", toNumber),
     async ({ pawl }, flags: WorkerOptions) => {
-      await pawl.work(flags);
-      // Temporal's native runtime would keep the process alive.
-      process.exit(0);
+      // Temporal's native runtime would keep the process alive, after an error too.
+      await pawl.work(flags).finally(() => setTimeout(() => process.exit(), EXIT_DELAY_MS).unref());
     },
   );
 

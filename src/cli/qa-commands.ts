@@ -72,7 +72,9 @@ export function addQaCommands(program: Command): void {
       const fails = findings.some(({ status }) =>
         flags.failIf === "not-closed" ? status !== "closed" : status === flags.failIf,
       );
-      if (fails || ledger.problems.length > 0) process.exitCode = EXIT.failed;
+      // A watch that has stopped would otherwise pass a nightly check for ever.
+      const isBlind = flags.failIf && ledger.stopped && ledger.qa === id;
+      if (fails || isBlind || ledger.problems.length > 0) process.exitCode = EXIT.failed;
     },
   );
 }

@@ -18,6 +18,7 @@ export function renderMining(status: Mining, stage: string): string {
     renderMiningProgress(status, stage),
     status.error,
     admitted.length === limit && unexamined > 0 && "Raise --limit to examine older commits.",
-    admitted.length > 0 && `The tasks are in ${to}. Name that folder as \`tasks\` in pawl.yaml.`,
+    admitted.length > 0 &&
+      `The tasks are in ${to}. Runs use them if \`tasks\` in pawl.yaml names that folder.`,
   );
 }

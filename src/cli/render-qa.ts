@@ -14,6 +14,10 @@ import { clip, count, lines, shortHash, table } from "./format.js";
 const LISTED_FINDINGS = 8;
 const LISTED_ITERATIONS = 10;
 
+function timeOf(at: number): string {
+  return `${new Date(at).toISOString().slice(0, 19)}Z`;
+}
+
 /** What stands beside a run's result. */
 export function renderQa(status: RunStatus): string | undefined {
   const { id, kind, qa } = status;
@@ -44,25 +48,29 @@ export function renderBuild({ build, result }: RunStatus<"build">): string {
     describeBranchProblem(iterations),
     result &&
       `${result.done ? "Done" : "Not done"} at ${shortHash(result.commit)}, on ${branch}: ${result.stopReason}.`,
-    result && !result.done && `Go on with: pawl build SPEC --from ${shortHash(result.commit)}`,
+    result &&
+      !result.done &&
+      `To go on, repeat your \`pawl build\` with a new --id and --from ${shortHash(result.commit)}`,
   );
 }
 
-export function renderFindings({ run, findings, problems }: Findings): string {
+export function renderFindings({ run, qa, findings, problems, stopped }: Findings): string {
   const sorted = findings.toSorted(byGravity);
   const rows = sorted.map((finding) => [
     finding.id,
     labelOf(finding),
     shortHash(finding.subject.hash),
+    timeOf(finding.evidence.at(-1)?.at ?? 0),
     count(finding.observations),
     clip(finding.claim, 100),
   ]);
   const contradicted = sorted.filter(({ status, gap }) => status !== "closed" && !gap);
   return [
+    stopped && `QA (${qa}) is checking nothing, as ${stopped}. These may be out of date.`,
     problems.length > 0 && lines("The ledger is not as QA wrote it:", ...problems),
     findings.length === 0
       ? "QA has no findings yet."
-      : table([["ID", "STATUS", "CHECKED AT", "BUNDLES", "CLAIM"], ...rows]),
+      : table([["ID", "STATUS", "CHECKED ON", "WHEN", "BUNDLES", "CLAIM"], ...rows]),
     ...contradicted.slice(0, LISTED_FINDINGS).map((finding) => renderFinding(finding, 1)),
     findings.length > 0 && `One finding's evidence and history: pawl findings ${run} ID`,
   ]
@@ -80,7 +88,7 @@ export function renderFinding(finding: Finding, bundles = Infinity): string {
     ...evidence
       .slice(-bundles)
       .flatMap(({ at, subject, verdict, summary, records }) => [
-        `  ${new Date(at).toISOString().slice(0, 19)}Z, ${subject.kind} ${shortHash(subject.hash)}, ${verdict}: ${summary}`,
+        `  ${timeOf(at)}, ${subject.kind} ${shortHash(subject.hash)}, ${verdict}: ${summary}`,
         ...records
           .filter(({ observation }) => observation.trim())
           .map(({ task, episode, observation }) =>

@@ -114,7 +114,7 @@ function renderReports(reports: readonly HarnessReport[]): string[] {
       firstError,
     }) =>
       lines(
-        `Harness ${shortHash(harness)}: ${plural(characters, "character")}, ${plural(tokensPerEpisode, "token")} an episode, checked its last edit in ${percent(checkedAfterLastEdit)}`,
+        `Harness ${shortHash(harness)}: ${plural(characters, "character")}, ${plural(tokensPerEpisode, "token")} an episode, checked its last edit in ${percent(checkedAfterLastEdit)} of them`,
         ...Object.entries(use).map(
           ([part, used]) => `  ${part}: ${describeUse(part, used, episodes)}`,
         ),

@@ -1,5 +1,5 @@
 import type { Estimate, Round, RunStatus } from "../client/index.js";
-import { describeEffect } from "../client/index.js";
+import { CANCELLING, describeEffect } from "../client/index.js";
 import { describeClosed, isLedByQa } from "../wording/findings.js";
 import { agreementInBrief } from "../wording/grader.js";
 import { headline, renderSpend, renderStage, resumeCommand } from "../wording/run.js";
@@ -72,12 +72,14 @@ export function renderStatus(status: RunStatus): string {
       `Spent: ${renderSpend(spent)}.`,
       !status.result && budget.length > 0 && `Budget: ${budget.join(", ")}.`,
       rejected.length > 0 && `Not admitted: ${someOf(rejected.map((task) => task.id))}.`,
-      pause && `Go on with: ${resumeCommand(status)}`,
+      pause && pause.reason !== CANCELLING.reason && `Go on with: ${resumeCommand(status)}`,
       status.kind === "evolution" &&
         status.result &&
         `Write the harness out with: pawl export ${id} --to DIR`,
       status.result && `Look into it with: pawl ui ${id}, or share it with: pawl report ${id}`,
-      error && `Check the set-up with: pawl doctor, and the episodes with: pawl episodes ${id}`,
+      error &&
+        !error.includes("`pawl ") &&
+        `Check the set-up with: pawl doctor, and the episodes with: pawl episodes ${id}`,
       note,
     ),
   ]

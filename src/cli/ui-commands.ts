@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { writeFile } from "node:fs/promises";
+import { readFile, stat, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { InputError } from "../client/index.js";
@@ -11,6 +11,8 @@ import { statusOf } from "./follow.js";
 import { lines } from "./format.js";
 
 const STANDARD_OUTPUT = "-";
+/** Shows in neither format. It tells an earlier report from a file of the user's own. */
+const SIGNATURE = "\n<!-- pawl report -->\n";
 
 /** The commands that show a run outside the terminal. Their modules load only when they run. */
 export function addUiCommands(program: Command): void {
@@ -41,13 +43,18 @@ export function addUiCommands(program: Command): void {
       .command("report <id>")
       .description("write a run's verdict and evidence to one file, to share")
       .option("--out <file>", "the file, or - for standard output (default: ID.html or ID.md)")
+      .option("--force", "replace a file that is no earlier report")
       .addOption(
         new Option("--format <kind>", "(default: markdown for a .md file, else html)").choices([
           "html",
           "markdown",
         ]),
       ),
-    async ({ pawl, terminal }, id: string, flags: { out?: string; format?: ReportFormat }) => {
+    async (
+      { pawl, terminal },
+      id: string,
+      flags: { out?: string; format?: ReportFormat; force?: boolean },
+    ) => {
       const format =
         flags.format ?? (/\.(md|markdown)$/i.test(flags.out ?? "") ? "markdown" : "html");
       const { writeReport } = await import("../report/write.js");
@@ -55,7 +62,14 @@ export function addUiCommands(program: Command): void {
       if (flags.out === STANDARD_OUTPUT)
         return terminal.result({ id, format, headline, text }, text);
       const out = resolve(flags.out ?? name);
-      await writeFile(out, text).catch((error: NodeJS.ErrnoException) => {
+      const present = (await stat(out).catch(() => undefined))?.isFile()
+        ? await readFile(out, "utf8")
+        : "";
+      if (present.trim() !== "" && !present.endsWith(SIGNATURE) && !flags.force)
+        throw new InputError(
+          `${out} exists, and is no report of Pawl's. Pass --force to replace it.`,
+        );
+      await writeFile(out, text + SIGNATURE).catch((error: NodeJS.ErrnoException) => {
         throw new InputError(
           `${out}: cannot write the report there (${error.code}). Name another file with \`pawl report ${id} --out FILE\`.`,
         );

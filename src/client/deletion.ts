@@ -4,6 +4,7 @@ import { InputError } from "../domain/errors.js";
 import { isCompanion, qaOf } from "../domain/qa.js";
 import { shrinkSqlite } from "../store/sqlite.js";
 import type { ClientContext } from "./context.js";
+import { hasEnded } from "./status.js";
 import { cancelRun } from "./steer.js";
 
 /** `files` are tasks, harnesses and outputs that no run names any more. */
@@ -32,8 +33,9 @@ export async function deleteRuns(
 
   for (const id of ids) {
     const qa = qaOf(id);
-    if ((await store.runs.has(qa)) && !(await store.runs.state(qa)).concluded)
-      await cancelRun(context, qa);
+    const isOpen = (await store.runs.has(qa)) && !(await store.runs.state(qa)).concluded;
+    if (isOpen && !hasEnded(await cancelRun(context, qa)))
+      throw new Error(`Run ${id} can be deleted once its QA has ended.`);
     await store.remover.deleteRuns([id, qa]);
   }
   for (const name of names) await rm(join(home, "demo", name), { recursive: true, force: true });

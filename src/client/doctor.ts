@@ -44,7 +44,7 @@ export async function doctor(
   ): Promise<boolean> => {
     const result = await test().catch((error: unknown) => ({
       ok: false,
-      detail: messageOf(error),
+      detail: messageOf(error).replace(`${name}: `, ""),
     }));
     const outcome = typeof result === "string" ? { ok: true, detail: result } : result;
     checks.push({ name, ...outcome });
@@ -52,11 +52,12 @@ export async function doctor(
   };
 
   let config: Config | undefined;
-  await check(
+  const hasStore = await check(
     "home",
     async () =>
-      `${context.home} (${(await context.store.runs.list()).length} runs${context.store.isShared ? " in PostgreSQL" : ""})`,
+      `${context.home} (runs${context.store.isShared ? " in PostgreSQL" : ""}: ${(await context.store.runs.list()).length})`,
   );
+  if (!hasStore) return { ok: false, checks };
   await check("temporal", async () => {
     const shared = context.store.isShared && (await findBackend(context));
     if (shared) {

@@ -51,7 +51,12 @@ export async function exportHarness(
   options: ExportOptions,
 ): Promise<Exported> {
   const { round, optimizer, dryRun, force } = options;
-  const { config } = await store.runs.spec(id);
+  const { config, kind } = await store.runs.spec(id);
+  if (kind !== "evolution") {
+    throw new InputError(
+      `Run ${id} (${kind}) evolved no harness. \`pawl run\` makes one to export.`,
+    );
+  }
   const { harness, earlier } = await (optimizer ? ownHarnessOf : executorHarnessOf)(
     store,
     id,

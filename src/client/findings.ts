@@ -7,7 +7,12 @@ import type { Store } from "../store/store.js";
 import type { ClientContext } from "./context.js";
 
 /** `qa` is the id by which QA itself is queried, paused, resumed and cancelled. */
-export type Findings = Ledger & { run: string; qa: string };
+export type Findings = Ledger & {
+  run: string;
+  qa: string;
+  /** Why QA is checking nothing, so that the findings may be out of date. */
+  stopped: string | undefined;
+};
 
 export type FindingInBrief = Pick<LedgerEntry, "id" | "status" | "claim" | "barred" | "edit"> & {
   gap: boolean;
@@ -50,7 +55,9 @@ export async function readFindings(
 ): Promise<Findings> {
   const qa = await requireQa(store, run);
   const { anchor } = await progressOf(qa);
-  return { run, qa, ...(await store.findings.verify(qa, anchor)) };
+  const { concluded, pause } = await store.runs.state(qa);
+  const stopped = concluded ? "it was cancelled" : pause?.reason;
+  return { run, qa, stopped, ...(await store.findings.verify(qa, anchor)) };
 }
 
 export async function summarizeQa(store: Store, run: string): Promise<QaSummary | undefined> {

@@ -32,6 +32,7 @@ export type {
   Round,
   Spend,
 } from "../domain/run.js";
+export { CANCELLING } from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
 export { VERSION } from "../system/paths.js";

@@ -56,7 +56,7 @@ export async function startCompare(
   if (same)
     context.emit({
       kind: "notice",
-      text: "The two harnesses are the same, so this measures only noise.",
+      text: "The two harnesses are the same, so this measures only noise. A git ref holds no uncommitted edit: name the folder to test one.",
     });
   // Forks would hide that noise.
   const forks = fork && !same && canFork(await loadHarness(before), await loadHarness(after));

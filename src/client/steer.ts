@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { type Budget, budgetSchema, roundsSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
-import { USER_PAUSE } from "../domain/run.js";
+import { CANCELLING, USER_PAUSE } from "../domain/run.js";
 import { PAUSE_UPDATE, RESUME_UPDATE, type ResumeRequest } from "../domain/workflow.js";
 import type { RunState } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { requirePrices } from "./preflight.js";
-import { type Backend, carryOn, findBackend, wake, workflowOf } from "./service.js";
+import { carryOn, findBackend, wake, workflowOf } from "./service.js";
 import { queryStatus, type RunStatus, waitForRun } from "./status.js";
 
 const resumeSchema = z.strictObject({
@@ -56,18 +56,13 @@ export async function resumeRun(
     );
   }
   requireRoom(id, state, budget, request.finish ? reservedEpisodes : 0);
-  const backend = await wakeFor(context, id);
+  const backend = await wake(context);
+  // Without a worker, the update would fail after a minute without saying why.
+  const obstacle = backend.obstacleTo(kind);
+  if (obstacle) throw new Error(`Run ${id} first needs ${obstacle}.`);
   await carryOn(context, backend, id, { replaceVariables: true });
   await (await workflowOf(backend, id)).update(RESUME_UPDATE, request);
   return queryStatus(context, id);
-}
-
-/** Without a worker, an update would fail after a minute without saying why. */
-async function wakeFor(context: ClientContext, id: string): Promise<Backend> {
-  const backend = await wake(context);
-  const obstacle = backend.obstacleTo((await context.store.runs.spec(id)).kind);
-  if (obstacle) throw new Error(`Run ${id} first needs ${obstacle}.`);
-  return backend;
 }
 
 /** Finishing cannot be undone, so it is refused unless the final test's episodes are covered. */
@@ -97,8 +92,14 @@ export async function cancelRun(context: ClientContext, id: string): Promise<Run
   if ((await runs.conclusion(id))?.state === "cancelled") return queryStatus(context, id);
   await requireOpen(context, id);
   // The flag stops spending at once; a cancellation reaches an episode only with a heartbeat.
-  await runs.pause(id, { by: "user", reason: "it is being cancelled" }, { replace: true });
-  await (await workflowOf(await wakeFor(context, id), id)).cancel();
+  await runs.pause(id, CANCELLING, { replace: true });
+  const backend = await wake(context);
+  await (await workflowOf(backend, id)).cancel();
+  const obstacle = backend.obstacleTo((await runs.spec(id)).kind);
+  if (obstacle) {
+    context.emit({ kind: "notice", text: `Run ${id} ends as soon as there is ${obstacle}.` });
+    return queryStatus(context, id);
+  }
   const status = await waitForRun(context, id, {});
   if (status.state !== "cancelled")
     context.emit({ kind: "notice", text: `Run ${id} ended before it could be cancelled.` });

@@ -1,7 +1,10 @@
 import { z } from "zod";
 
 /** `orchestration` runs workflows and their quick steps; `episodes` all that needs a model or a sandbox. */
-export const workerRoleSchema = z.enum(["orchestration", "episodes", "qa"]);
+export const workerRoleSchema = z.enum(
+  ["orchestration", "episodes", "qa"],
+  "expected orchestration, episodes or qa",
+);
 export type WorkerRole = z.infer<typeof workerRoleSchema>;
 export const WORKER_ROLES = workerRoleSchema.options;
 

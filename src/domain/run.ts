@@ -222,6 +222,7 @@ export const pauseSchema = z.object({
 });
 export type Pause = z.infer<typeof pauseSchema>;
 
+export const CANCELLING = { by: "user", reason: "it is being cancelled" } as const;
 export const USER_PAUSE = { by: "user", reason: "the user paused it" } as const;
 
 export const harnessReportSchema = z.object({

@@ -3,7 +3,7 @@ import type { HarnessFiles } from "../domain/harness.js";
 import { hashValue } from "../domain/hash.js";
 
 export type Edit = {
-  /** Such as `added skills/check/SKILL.md; changed AGENTS.md (+2 -0 lines)`. */
+  /** Such as `added skills/check/SKILL.md; changed AGENTS.md (+2 -0 lines)`. Blank lines do not count. */
   description: string;
   /** Equal for edits that add and remove the same lines, whatever harness they are made to. */
   fingerprint: string;

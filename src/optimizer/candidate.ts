@@ -51,7 +51,7 @@ export async function makeCandidate(
     await loadHarness(own),
   );
   // An edit that was paid for is tried even if its author never got as far as proposing it.
-  const summary = `Left unproposed (${result.ending}).`;
+  const summary = `Its author ended (${result.ending}) without giving a reason.`;
   const made =
     proposal ?? (await makeProposal(workings, { summary, expectedFixes: [], risks: [] }));
   return { ...result, made, proposed: proposal !== undefined };

@@ -115,7 +115,7 @@ async function weighEpisodes(
         key,
         subject: harnessSubject(episode.harness),
         verdict: VERDICTS[episode.outcome],
-        summary: `an episode's outcome was ${episode.outcome}`,
+        summary: `an episode ended with "${episode.outcome}"`,
         records: [{ ...originOf(desk, episode), type: "episode", observation }],
       });
     }

@@ -6,6 +6,7 @@ import { callSupervisor, isRunning, readStatus } from "./control-client.js";
 import { DetachedSupervisor } from "./detached-supervisor.js";
 import { lockPath, logPath, readEndpoint } from "./home.js";
 import type { Durations, Status, SupervisorSettings, TemporalTarget } from "./protocol.js";
+import { telemetrySettings } from "./telemetry-settings.js";
 import { poll } from "./waiting.js";
 
 export type { TemporalTarget };
@@ -161,6 +162,8 @@ async function settingsFor(
   persistent: boolean,
   { onNotice, workerEntry, durations }: StartOptions,
 ): Promise<SupervisorSettings> {
+  // The worker reads these, and would fail on bad ones with no more than a line in its log.
+  telemetrySettings();
   const { obtainTemporal } = await import("./temporal-binary.js");
   return {
     home: resolve(home),

@@ -22,7 +22,8 @@ export function openPostgres(url: string, { patient }: { patient: boolean }): Da
   }
   const name = `PostgreSQL at ${place.host}${place.pathname}`;
   const failed = (cause: unknown): never => {
-    throw new StoreError(`${name}: ${messageOf(cause)}`, { cause });
+    const text = messageOf(cause).replace(/.*password must be a string/, "it wants a password");
+    throw new StoreError(`${name}: ${text}`, { cause });
   };
 
   const open = async (): Promise<PostgresPool> => {

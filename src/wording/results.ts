@@ -45,7 +45,7 @@ export function describeUse(part: string, used: number, episodes: number): strin
 
 export function ablationTable(parts: readonly PartEffect[]): Table {
   return {
-    heads: ["Part", "Effect", "Points", "Tokens", "Used in", ""],
+    heads: ["Part", "Effect", "Points", "Tokens", "Used in", "Text"],
     rows: parts.map(({ name, text, effect, comparison, tokens, usedIn }) => [
       name,
       effect,

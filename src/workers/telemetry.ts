@@ -1,16 +1,8 @@
 import { DefaultLogger, Runtime } from "@temporalio/worker";
 import { pino } from "pino";
-import { z } from "zod";
+import { InputError, messageOf } from "../domain/errors.js";
+import { telemetrySettings } from "../service/telemetry-settings.js";
 import type { RunState } from "../store/runs.js";
-import { parseWith } from "../system/validate.js";
-
-const settingsSchema = z.object({
-  PAWL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error"]).default("info"),
-  PAWL_METRICS_ADDRESS: z
-    .string()
-    .regex(/^([\d.]+|\[[\da-f:]+\]):\d{1,5}$/i, "expected IP:PORT")
-    .optional(),
-});
 
 const RUN_GAUGES: Record<string, (state: RunState) => number> = {
   episodes: ({ spent }) => spent.episodes,
@@ -26,12 +18,19 @@ export const log = pino();
 
 /** Sets up logs and metrics. It must come before any other use of Temporal's worker package. */
 export function installTelemetry(): void {
-  const { PAWL_LOG_LEVEL, PAWL_METRICS_ADDRESS: bindAddress } = parseWith(
-    settingsSchema,
-    process.env,
-    "the environment",
-  );
+  const { PAWL_LOG_LEVEL, PAWL_METRICS_ADDRESS: bindAddress } = telemetrySettings();
   log.level = PAWL_LOG_LEVEL;
+  try {
+    installRuntime(bindAddress);
+  } catch (error) {
+    if (!bindAddress) throw error;
+    throw new InputError(
+      `PAWL_METRICS_ADDRESS: cannot serve on ${bindAddress}: ${messageOf(error)}`,
+    );
+  }
+}
+
+function installRuntime(bindAddress: string | undefined): void {
   Runtime.install({
     logger: new DefaultLogger("WARN", ({ message, meta }) => {
       // That is how a worker for episodes is meant to be.

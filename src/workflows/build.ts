@@ -27,7 +27,7 @@ export async function build(input: BuildInput): Promise<void> {
     if (done || iteration >= control.progress.rounds) {
       const stopReason = done
         ? "QA holds passing evidence for every claim"
-        : `all ${iteration} iterations were run`;
+        : `iteration ${iteration} was the last one allowed`;
       const result = { done, commit, branch, iterations: iteration, stopReason };
       return activities.concludeRun(run, { state: "completed", build: result });
     }

@@ -45,6 +45,9 @@ it("runs an evolution on workers with one role each, which share no disk", async
     "a worker for orchestration and episodes: run `pawl worker`",
   );
 
+  await pawl.eval(evalConfig(executor), { id: "unwanted" });
+  expect((await pawl.cancel("unwanted")).state).toBe("paused");
+
   const keys = { MODEL_KEY: KEY, PAWL_KEYS: "MODEL_KEY" };
   const metrics = { PAWL_METRICS_ADDRESS: `127.0.0.1:${metricsPort}` };
   const [orchestration, ...others] = await Promise.all([
@@ -55,6 +58,11 @@ it("runs an evolution on workers with one role each, which share no disk", async
   ]);
 
   expect((await run.wait()).result).toMatchObject({ test: { difference: 1 }, qa: "cleared" });
+  expect(await pawl.status("unwanted")).toMatchObject({
+    state: "cancelled",
+    spent: { episodes: 0 },
+  });
+  await expect(pawl.export("unwanted", project.root)).rejects.toThrow("evolved no harness");
   expect(sandboxesOf(orchestration)).toBe(false);
   expect(others.map(sandboxesOf)).toEqual([true, true, true]);
   expect(readdirSync(project.home)).not.toContain("pawl.db");
@@ -153,7 +161,7 @@ it("deletes a run, and keeps what the others name", async () => {
 it("refuses what needs one machine, a wrong password and a newer store, each by name", async () => {
   await expect(pawl.mineTasks(".", { to: "x" })).rejects.toThrow("Unset PAWL_DATABASE_URL");
   const { url } = deployment.postgres;
-  const wrong = await project.cli(["list"], {
+  const wrong = await project.cli(["worker"], {
     PAWL_DATABASE_URL: url.replace("pawl:", "pawl:wrong"),
   });
   expect(wrong.stderr).toMatch(

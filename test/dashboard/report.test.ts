@@ -21,6 +21,12 @@ afterAll(() => project.dispose());
 const markdownWith = (changes) =>
   asMarkdown(reportOnRun({ ...facts, status: { ...facts.status, ...changes } }));
 
+it("replaces an earlier report, and no other file", async () => {
+  project.write(".", { "AGENTS.md": "My rules.\n" });
+  const codeOf = async (...args) => (await project.cli(["report", "run", "--out", "AGENTS.md", ...args])).code;
+  expect([await codeOf(), await codeOf("--force"), await codeOf()]).toEqual([2, 0, 0]);
+});
+
 it("writes one HTML file in the reader's order, with no markup, key or path from the run", async () => {
   const { json } = await project.cli(["report", "run", "--json"], { MY_API_KEY: KEY });
   const html = readFileSync(json.out, "utf8");

@@ -195,8 +195,13 @@ it("keeps watch on a harness, and reopens what a new model breaks", async () => 
   );
   const statuses = async () => (await pawl.findings("watch")).findings.map(({ status }) => status);
   await eventually(async () => expect(await statuses()).toEqual(["closed", "closed"]));
+  const nightly = () => project.cli(["findings", "watch", "--fail-if", "reopened"]);
+  expect((await nightly()).code).toBe(0);
+  await pawl.pause("watch");
+  expect(await nightly()).toMatchObject({ code: 1, stdout: expect.stringContaining("checking nothing") });
+  await pawl.resume("watch");
   isUpdated = true;
   await eventually(async () => expect(await statuses()).toEqual(["closed", "reopened"]));
+  expect((await nightly()).code).toBe(1);
   await pawl.cancel("watch");
-  expect((await project.cli(["findings", "watch", "--fail-if", "reopened"])).code).toBe(1);
 });

@@ -289,7 +289,7 @@ describe("selection", () => {
     const [first, second] = run.search.standings().edits;
     expect(run.jobs("combine")).toEqual([]);
     expect(first.fate).toBe("kept");
-    expect(second).toEqual({ ...first, number: 2 });
+    expect(second).toMatchObject({ number: 2, fate: "dropped", cause: "repeats" });
   });
 });
 

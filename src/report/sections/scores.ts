@@ -6,7 +6,7 @@ import { type ScorePoint, type Section, section } from "../document.js";
 const BASIS = {
   paper: "Each round shows its harness on the validation tasks.",
   adaptive:
-    "The search runs many harnesses, mostly on tasks that may fail. A round shows how the tasks run so far did when they last ran, which is no verdict.",
+    "A round's point is not the score of one harness. The search runs many, good and bad, mostly on tasks that fail, and the point pools the latest outcome of each task so far. Only the test compares harnesses.",
 };
 
 export function scoresOf({ status, scores, settings }: RunFacts): Section[] {
@@ -17,7 +17,7 @@ export function scoresOf({ status, scores, settings }: RunFacts): Section[] {
     return {
       series: tested ? "test" : "rounds",
       label: tested ? side : String(round),
-      detail: `${tested ? `Test, ${side.toLowerCase()}` : `Round ${round}`}, ${plural(tasks, "task")}`,
+      detail: `${tested ? `Test, ${side.toLowerCase()}` : `Round ${round}${purpose ? "" : ", all harnesses"}`}, ${plural(tasks, "task")}`,
       link: addresses.episodes(status.id, {
         ...(purpose ? { purpose } : { round }),
         outcome: score < 1 ? "fail" : undefined,

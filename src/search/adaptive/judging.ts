@@ -160,9 +160,9 @@ export function standingsOf(state: SearchState): Standings {
       state.done || edit < firstOpenEdit(state) || stopped.includes(edit) || hasLost(record);
     const fate = has(kept, edit) ? "kept" : isOut ? "dropped" : "undecided";
     const cause = causeOf(state, edit, fate === "kept", suspect.includes(edit));
-    return ids.map((id) => ({ ...id, fate, cause, episodes, ...reported }));
+    return [{ ...at(ids, 0), fate, cause, episodes, ...reported }];
   });
-  for (const id of state.repeats) {
+  for (const id of [...state.repeats, ...state.edits.flatMap(({ ids }) => ids.slice(1))]) {
     edits.push({
       ...id,
       fate: "dropped",

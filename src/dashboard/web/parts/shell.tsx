@@ -71,7 +71,7 @@ export function Shell({ trail, children }: { trail: Phrase[]; children: ReactNod
           ))}
         </nav>
         <button type="button" className="plain" onClick={() => setShowsKeys(true)}>
-          Keys
+          Shortcuts
         </button>
         <button type="button" className="plain" onClick={switchTheme}>
           Theme
@@ -79,7 +79,7 @@ export function Shell({ trail, children }: { trail: Phrase[]; children: ReactNod
       </header>
       <main>{children}</main>
       {showsKeys && (
-        <Dialog title="Keys" onClose={() => setShowsKeys(false)}>
+        <Dialog title="Shortcuts" onClose={() => setShowsKeys(false)}>
           <Table heads={["", ""]} rows={SHORTCUTS} />
         </Dialog>
       )}
