@@ -15,7 +15,7 @@ export default defineConfig({
           ...shared,
           name: "core",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/**/*.{docker,data,agents,browser,toolchains}.test.ts"],
+          exclude: ["test/**/*.{docker,data,agents,browser,cluster,package,toolchains}.test.ts"],
         },
       },
       suite("docker"),
@@ -23,6 +23,8 @@ export default defineConfig({
       suite("agents"),
       suite("browser"),
       suite("toolchains"),
+      suite("cluster"),
+      suite("package"),
     ],
   },
 });

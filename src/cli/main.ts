@@ -6,6 +6,7 @@ import { addEpisodeCommands } from "./episode-commands.js";
 import { lines } from "./format.js";
 import { addGraderCommands } from "./grader-commands.js";
 import { nextCommand } from "./next-command.js";
+import { addOperationsCommands } from "./operations-commands.js";
 import { addOptimizerCommands } from "./optimizer-commands.js";
 import { addQaCommands } from "./qa-commands.js";
 import { addRunCommands } from "./run-commands.js";
@@ -30,6 +31,7 @@ addOptimizerCommands(program);
 addGraderCommands(program);
 addUiCommands(program);
 addSetupCommands(program);
+addOperationsCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {
   const usage = error instanceof CommanderError;

@@ -35,8 +35,10 @@ export type {
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
 export { VERSION } from "../system/paths.js";
+export type { WorkerOptions } from "../workers/shared.js";
 export type { BuildOptions } from "./build.js";
 export type { Estimate, PawlEvent } from "./context.js";
+export type { Deleted } from "./deletion.js";
 export type { DemoOptions } from "./demo.js";
 export type { Design } from "./designs.js";
 export type { Diagnosed, RunAudit } from "./diagnose.js";
@@ -70,4 +72,5 @@ export {
 export type { RunStatus, WaitOptions } from "./status.js";
 export type { TaskCheck } from "./suite.js";
 export type { Imported } from "./trajectories.js";
+export { serviceUnit } from "./unit.js";
 export type * from "./views/index.js";

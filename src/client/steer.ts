@@ -3,12 +3,11 @@ import { type Budget, budgetSchema, roundsSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { USER_PAUSE } from "../domain/run.js";
 import { PAUSE_UPDATE, RESUME_UPDATE, type ResumeRequest } from "../domain/workflow.js";
-import { findService } from "../service/control.js";
 import type { RunState } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { requirePrices } from "./preflight.js";
-import { carryOn, wake, workflowOf } from "./service.js";
+import { type Backend, carryOn, findBackend, wake, workflowOf } from "./service.js";
 import { queryStatus, type RunStatus, waitForRun } from "./status.js";
 
 const resumeSchema = z.strictObject({
@@ -26,9 +25,10 @@ async function requireOpen({ store }: ClientContext, id: string): Promise<RunSta
 
 export async function pauseRun(context: ClientContext, id: string): Promise<RunStatus> {
   await requireOpen(context, id);
-  const service = await findService(context.home);
+  const backend = await findBackend(context);
   // Starting a worker just to take the update would let the run spend in the meantime.
-  if (service?.ready) await (await workflowOf(service, id)).update(PAUSE_UPDATE);
+  if (backend && !backend.obstacleTo((await context.store.runs.spec(id)).kind))
+    await (await workflowOf(backend, id)).update(PAUSE_UPDATE);
   else await context.store.runs.pause(id, USER_PAUSE);
   return queryStatus(context, id);
 }
@@ -56,10 +56,18 @@ export async function resumeRun(
     );
   }
   requireRoom(id, state, budget, request.finish ? reservedEpisodes : 0);
-  const service = await wake(context);
-  await carryOn(context, service, id, { replaceVariables: true });
-  await (await workflowOf(service, id)).update(RESUME_UPDATE, request);
+  const backend = await wakeFor(context, id);
+  await carryOn(context, backend, id, { replaceVariables: true });
+  await (await workflowOf(backend, id)).update(RESUME_UPDATE, request);
   return queryStatus(context, id);
+}
+
+/** Without a worker, an update would fail after a minute without saying why. */
+async function wakeFor(context: ClientContext, id: string): Promise<Backend> {
+  const backend = await wake(context);
+  const obstacle = backend.obstacleTo((await context.store.runs.spec(id)).kind);
+  if (obstacle) throw new Error(`Run ${id} first needs ${obstacle}.`);
+  return backend;
 }
 
 /** Finishing cannot be undone, so it is refused unless the final test's episodes are covered. */
@@ -90,7 +98,7 @@ export async function cancelRun(context: ClientContext, id: string): Promise<Run
   await requireOpen(context, id);
   // The flag stops spending at once; a cancellation reaches an episode only with a heartbeat.
   await runs.pause(id, { by: "user", reason: "it is being cancelled" }, { replace: true });
-  await (await workflowOf(await wake(context), id)).cancel();
+  await (await workflowOf(await wakeFor(context, id), id)).cancel();
   const status = await waitForRun(context, id, {});
   if (status.state !== "cancelled")
     context.emit({ kind: "notice", text: `Run ${id} ended before it could be cancelled.` });
