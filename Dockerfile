@@ -9,7 +9,7 @@ RUN apt-get update \
   && apt-get install -y --no-install-recommends bubblewrap ca-certificates git procps python3 \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /var/lib/pawl \
-  && ln -s /opt/pawl/dist/src/cli/main.js /usr/local/bin/pawl
+  && ln -s /opt/pawl/dist/src/cli/launch.js /usr/local/bin/pawl
 COPY --from=build /source/package.json /opt/pawl/
 COPY --from=build /source/node_modules /opt/pawl/node_modules
 COPY --from=build /source/dist /opt/pawl/dist

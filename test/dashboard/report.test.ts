@@ -23,7 +23,8 @@ const markdownWith = (changes) =>
 
 it("replaces an earlier report, and no other file", async () => {
   project.write(".", { "AGENTS.md": "My rules.\n" });
-  const codeOf = async (...args) => (await project.cli(["report", "run", "--out", "AGENTS.md", ...args])).code;
+  const codeOf = async (...args) =>
+    (await project.cli(["report", "run", "--out", "AGENTS.md", ...args])).code;
   expect([await codeOf(), await codeOf("--force"), await codeOf()]).toEqual([2, 0, 0]);
 });
 

@@ -198,7 +198,10 @@ it("keeps watch on a harness, and reopens what a new model breaks", async () => 
   const nightly = () => project.cli(["findings", "watch", "--fail-if", "reopened"]);
   expect((await nightly()).code).toBe(0);
   await pawl.pause("watch");
-  expect(await nightly()).toMatchObject({ code: 1, stdout: expect.stringContaining("checking nothing") });
+  expect(await nightly()).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("checking nothing"),
+  });
   await pawl.resume("watch");
   isUpdated = true;
   await eventually(async () => expect(await statuses()).toEqual(["closed", "reopened"]));
