@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 export type { Trajectory } from "../atif/export.js";
 export type { PartEffect } from "../domain/ablation.js";
 export type { Iteration } from "../domain/build.js";
