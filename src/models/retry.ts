@@ -42,14 +42,6 @@ export type Timed<Result> = Result & { durationMs: number };
 /** Exactly one request. Throws `ModelError`, or the signal's reason once it aborts. */
 export type Call<Result> = (signal?: AbortSignal) => Promise<Result>;
 
-export function completeWithRetries(
-  model: Model,
-  request: ModelRequest,
-  options: RetryOptions,
-): Promise<Timed<Completion>> {
-  return callWithRetries(model, (signal) => model.complete(request, signal), options);
-}
-
 /**
  * Waits out an outage of any length. A request that keeps failing is given up only when the server
  * answers a trivial one, which shows that the fault lies with the request.

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import type { FileEntry, FileTree } from "../domain/files.js";
+import type { FileEntry } from "../domain/files.js";
 import { MAX_TREE_BYTES, MAX_TREE_ENTRIES, megabytes } from "./limits.js";
 import { compareText } from "./order.js";
 import { UnsupportedError } from "./unsupported.js";
@@ -10,11 +10,7 @@ type Listed = Exclude<FileEntry, { kind: "file" }> | { kind: "file"; path: strin
 /** A tree whose size is known, and whose files are still unread. */
 export type Listing = { directory: string; entries: Listed[]; bytes: number };
 
-/** Sorted by path, with exact bytes and modes of 644 or 755. Links are kept, and never followed. */
-export async function readTree(directory: string): Promise<FileTree> {
-  return readListed(listTree(directory));
-}
-
+/** Sorted by path, with modes of 644 or 755. Links are kept, and never followed. */
 export function listTree(directory: string): Listing {
   const entries: Listed[] = [];
   let bytes = 0;

@@ -165,6 +165,7 @@ export function testDiagnosis(kind, generatedEpisodes) {
     });
     expect(await run("perturb", id, "--step", "9")).toEqual({
       error: "The episode has 7 steps, so there is no step 9.",
+      next: "pawl perturb --help",
     });
     expect(await run("minimize", id)).toMatchObject({
       steps: [1, 3, 4, 6],

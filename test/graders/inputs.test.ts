@@ -86,7 +86,7 @@ it.each([
     "must export a function named detect",
   ],
   [GRADER.replace("question: A?", "code: not code"), "detectors.a.code: SyntaxError"],
-  ["output: x\noutput: y", "at line 2"],
+  ["output: x\noutput: y", "bad.yaml:2: Map keys must be unique"],
 ])("refuses a grader with its cause (%#)", async (text, message) => {
   await expect(readGrader(saved("bad.yaml", text))).rejects.toThrow(message);
 });

@@ -5,7 +5,7 @@ import {
   ModelError,
   type ModelErrorKind,
 } from "../../src/models/model.js";
-import { completeWithRetries, type RetryOptions } from "../../src/models/retry.js";
+import { callWithRetries, type RetryOptions } from "../../src/models/retry.js";
 import { failureOf, REQUEST, scripted } from "./fixtures.js";
 
 const DONE: Completion = {

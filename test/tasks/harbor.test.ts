@@ -7,7 +7,7 @@ import { textFile } from "../../src/domain/files.js";
 import { MAX_TASKS, type Task, taskSettingsSchema } from "../../src/domain/task.js";
 import { MAX_TEXT_BYTES, MAX_TREE_BYTES } from "../../src/tasks/limits.js";
 import { loadTasks } from "../../src/tasks/load.js";
-import { readTree } from "../../src/tasks/tree.js";
+import { listTree, readListed } from "../../src/tasks/tree.js";
 import { type Files, folderOf, textIn } from "./folders.js";
 
 const MINIMAL = {
@@ -260,7 +260,7 @@ describe("links and modes", () => {
     mkdirSync(join(root, "empty"), 0o700);
     const outside = folderOf({ private: "p" });
     symlinkSync(outside, join(root, "out"));
-    expect(await readTree(root)).toEqual([
+    expect(readListed(listTree(root))).toEqual([
       { kind: "directory", path: "bin", mode: 0o755 },
       textFile("bin/run", "r", 0o755),
       { kind: "directory", path: "empty", mode: 0o755 },
