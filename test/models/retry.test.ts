@@ -8,6 +8,9 @@ import {
 import { callWithRetries, type RetryOptions } from "../../src/models/retry.js";
 import { failureOf, REQUEST, scripted } from "./fixtures.js";
 
+const completeWithRetries = (model, request, options) =>
+  callWithRetries(model, (signal) => model.complete(request, signal), options);
+
 const DONE: Completion = {
   reply: { content: "Done.", toolCalls: [], truncated: false },
   usage: { inputTokens: 1, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 1 },
