@@ -110,6 +110,9 @@ export class Graders {
     const settings = settingsIn(await this.readConfig(source));
     // Before anyone is asked for a label that could not be kept.
     labelFile(settings, locked);
+    const { runs, episodes } = this.context.store;
+    if (!(await runs.has(run)) && (await episodes.findByPrefix(run)))
+      throw new InputError(`${run} is an episode. Add its label: pass or fail.`);
     const known = await labelledIn(settings);
     const outputs = distinct(await this.openOutputs(settings.file, run));
     return Promise.all(

@@ -22,7 +22,7 @@ export const pytest: Parser = function* (lines) {
 /** A parameter that is an absolute path, as a temporary one is, keeps only its last part. */
 export const pytestOptions: Parser = function* (lines) {
   for (const [id, status] of pytest(lines)) {
-    const [, test, parameter] = /^(.*?)\[(.*)\]/.exec(id) ?? [];
+    const [, test, parameter] = /^([^[]*)\[(.*)\]/.exec(id) ?? [];
     const kept = parameter?.replace(/^(?!\/\/|.*\*)(?=\/).*\//, "/");
     yield [kept === undefined ? id : `${test}[${kept}]`, status];
   }
