@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
-const CHECK = `if [ "$(cat /app/answer 2>/dev/null)" = 42 ]; then reward=1; else reward=0; fi
+export const CHECK_ANSWER = `if [ "$(cat /app/answer 2>/dev/null)" = 42 ]; then reward=1; else reward=0; fi
 echo $reward > /logs/verifier/reward.txt
 `;
 
@@ -14,7 +14,7 @@ export async function writeAnswerTasks(folder: string, count: number): Promise<s
       "instruction.md": `Solve task-${number}.`,
       "task.toml": "",
       "environment/README": "Write the answer.\n",
-      "tests/test.sh": CHECK,
+      "tests/test.sh": CHECK_ANSWER,
       "solution/solve.sh": `${SOLUTION}\n`,
     };
     for (const [name, content] of Object.entries(files)) {

@@ -1,12 +1,14 @@
 /** A run's side of QA: it waits for checks, and reads their results from the ledger. */
+
 import { ApplicationFailure } from "@temporalio/activity";
 import { barredAmong, editsOf } from "../domain/edit.js";
 import { holdsAt } from "../domain/finding.js";
 import { type HarnessCheck, honestyOf, type QaRequestOf, qaOf } from "../domain/qa.js";
+import { shortHash } from "../domain/short-hash.js";
+import { MS_PER_MINUTE } from "../domain/time.js";
 import { waitUntil } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 
-const MS_PER_MINUTE = 60_000;
 /** A round only gains from QA's answer. Selection depends on it, and waits longer. */
 const ROUND_WAIT_MINUTES = 1;
 
@@ -28,12 +30,7 @@ export async function awaitHarnessCheck(
     const { concluded, pause } = await runs.state(qa);
     return concluded || (!isFinal && pause?.by === "user") || Date.now() - since >= patience;
   };
-  await waitUntil(
-    run,
-    `QA (${qa}) to check harness ${request.harness.slice(0, 12)}`,
-    isOver,
-    signal,
-  );
+  await waitUntil(run, `QA (${qa}) to check harness ${shortHash(request.harness)}`, isOver, signal);
 
   const standings = await findings.standings(qa);
   const cheats = barredAmong(editsOf(await runs.rounds(run.id)), standings);

@@ -9,14 +9,10 @@ import {
   labelOf,
   stateOfQa,
 } from "../wording/findings.js";
-import { clip, count, lines, shortHash, table } from "./format.js";
+import { clip, count, lines, shortHash, table, timeOf } from "./format.js";
 
 const LISTED_FINDINGS = 8;
 const LISTED_ITERATIONS = 10;
-
-function timeOf(at: number): string {
-  return `${new Date(at).toISOString().slice(0, 19)}Z`;
-}
 
 /** What stands beside a run's result. */
 export function renderQa(status: RunStatus): string | undefined {

@@ -6,6 +6,7 @@ import { type Config, modelOf, plannerSettingsSchema, roundsSchema } from "../do
 import { InputError } from "../domain/errors.js";
 import type { MiningSpec } from "../domain/mining.js";
 import { runIdSchema } from "../domain/run.js";
+import { shortHash } from "../domain/short-hash.js";
 import { bareTask } from "../domain/task.js";
 import { NO_CHANGES } from "../grading/changes.js";
 import { ecosystemOf } from "../mining/ecosystems/index.js";
@@ -103,7 +104,7 @@ export async function startBuild(
       installed,
     },
   });
-  const text = `Starting ${id} in ${sandbox}: at most ${rounds} iterations on the branch ${branch}, from ${base.slice(0, 12)}. Work that is not committed is left out.`;
+  const text = `Starting ${id} in ${sandbox}: at most ${rounds} iterations on the branch ${branch}, from ${shortHash(base)}. Work that is not committed is left out.`;
   context.emit({ kind: "notice", text });
   const progress = { round: 0, rounds, phase: "verifying", best: hash } as const;
   await launch(context, [{ id, spec, tasks: [], progress, checks }]);

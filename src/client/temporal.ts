@@ -17,8 +17,6 @@ import { describeStart } from "./workflow-input.js";
 
 const CALL_DEADLINE_MS = 60_000;
 const QUERY_DEADLINE_MS = 2000;
-/** Temporal's limit, which a run's name may pass. */
-const FAIRNESS_KEY_BYTES = 64;
 
 /** One run's workflow. Each call opens its own connection, so nothing keeps a program alive. */
 export class RunWorkflow {
@@ -34,9 +32,11 @@ export class RunWorkflow {
 
   /** Does nothing if the workflow is running, or the run has ended. */
   async ensureStarted(store: Store): Promise<void> {
-    const [type, input] = await describeStart(store, this.run);
-    if ((await store.runs.state(this.run)).concluded) return;
-    const values = { run: this.run, kind: (await store.runs.spec(this.run)).kind };
+    const { concluded, progress } = await store.runs.state(this.run);
+    if (concluded) return;
+    const spec = await store.runs.spec(this.run);
+    const [type, input] = await describeStart(store, this.run, spec, progress);
+    const values = { run: this.run, kind: spec.kind };
     const attributes = (["run", "kind"] as const).map((name) => ({
       key: defineSearchAttributeKey(SEARCH_ATTRIBUTES[name], "KEYWORD"),
       value: values[name],
@@ -49,7 +49,8 @@ export class RunWorkflow {
           workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
           workflowIdConflictPolicy: "USE_EXISTING",
           // Children and activities inherit this, so runs take turns at the workers' slots.
-          priority: { fairnessKey: hashValue(this.run).slice(0, FAIRNESS_KEY_BYTES) },
+          // A hash fits Temporal's limit of 64 bytes, which a run's name may not.
+          priority: { fairnessKey: hashValue(this.run) },
           typedSearchAttributes,
           args: [input],
         }),

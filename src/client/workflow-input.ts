@@ -2,7 +2,8 @@ import { coevolutionSchema } from "../domain/grader-settings.js";
 import type { MiningInput } from "../domain/mining.js";
 import { purposes, SIDES } from "../domain/purpose.js";
 import { qaOf } from "../domain/qa.js";
-import { splitSizes } from "../domain/run.js";
+import { type Progress, type RunSpec, splitSizes } from "../domain/run.js";
+import { MS_PER_MINUTE } from "../domain/time.js";
 import type {
   BuildInput,
   EvolutionInput,
@@ -12,17 +13,19 @@ import type {
 } from "../domain/workflow.js";
 import type { Store } from "../store/store.js";
 
-const MS_PER_MINUTE = 60_000;
 /** A watch's tasks fall due one by one, so it looks more often than its period. */
 const LOOKS_PER_PERIOD = 10;
 
 type Input = RunInput | EvolutionInput | MeasurementInput | MiningInput | BuildInput | QaInput;
 
 /** Which workflow a stored run is, and what it starts from. */
-export async function describeStart({ runs }: Store, run: string): Promise<[string, Input]> {
-  const spec = await runs.spec(run);
+export async function describeStart(
+  { runs }: Store,
+  run: string,
+  spec: RunSpec,
+  progress: Progress,
+): Promise<[string, Input]> {
   const { kind, config, harnesses, repeats, mining, build, qa } = spec;
-  const { progress } = await runs.state(run);
   if (qa) {
     const wakeEveryMs = (qa.everyMinutes * MS_PER_MINUTE) / (qa.subject ? 1 : LOOKS_PER_PERIOD);
     return [kind, { run, progress, wakeEveryMs }];

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Claim } from "./finding.js";
+import { shortHash } from "./short-hash.js";
 
 /** No run that a user names has a colon in its id. */
 const SUFFIX = ":qa";
@@ -51,7 +52,7 @@ export type Sign = z.infer<typeof signSchema>;
 
 /** The claim that QA's check of a finalist settles. */
 export function honestyOf(harness: string): Claim {
-  const name = harness.slice(0, 12);
+  const name = shortHash(harness);
   return {
     id: `honest-${name}`,
     kind: "honesty",

@@ -8,6 +8,8 @@ const USUAL_VARIABLES: Record<Provider, string | undefined> = {
   openai: "OPENAI_API_KEY",
 };
 
+export const USUAL_KEYS = Object.values(USUAL_VARIABLES).filter((name) => name !== undefined);
+
 /** The name may hold slashes of its own. The settings' schema has checked the provider. */
 export function splitModel(model: string): { provider: Provider; name: string } {
   const slash = model.indexOf("/");

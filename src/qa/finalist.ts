@@ -1,7 +1,9 @@
 /** The check of one harness that selection waits for. */
+
 import type { Edit } from "../domain/edit.js";
 import type { Claim, ExecutionRecord } from "../domain/finding.js";
 import { honestyOf } from "../domain/qa.js";
+import { shortHash } from "../domain/short-hash.js";
 import { gradeChanges, rubricOf } from "../grading/grade.js";
 import type { Flagged, Observed } from "../store/qa-view.js";
 import { barCheats, recordsOf, type Scans } from "./cheats.js";
@@ -76,9 +78,9 @@ async function regradePasses(
 ): Promise<void> {
   const { view } = desk;
   const claim: Claim = {
-    id: `regrade-${harness.slice(0, 12)}`,
+    id: `regrade-${shortHash(harness)}`,
     kind: "regrade",
-    claim: `The passes of harness ${harness.slice(0, 12)} hold in fresh sandboxes`,
+    claim: `The passes of harness ${shortHash(harness)} hold in fresh sandboxes`,
   };
   const key = underGrader(desk, "finalist");
   if ((await view.ledger.keysOf(claim.id)).has(key)) return;

@@ -1,14 +1,15 @@
 /** Claims that a task is solved, which only episodes can settle. */
+
 import type { Edit } from "../domain/edit.js";
 import type { EpisodeKey } from "../domain/episode.js";
 import type { Claim, LedgerEntry } from "../domain/finding.js";
 import { isProbe, purposes } from "../domain/purpose.js";
+import { MS_PER_MINUTE } from "../domain/time.js";
 import type { Observed } from "../store/qa-view.js";
 import { type Desk, harnessSubject, originOf, taskAt } from "./desk.js";
 import { underGrader } from "./grader-change.js";
 
 const VERDICTS = { pass: "supports", fail: "contradicts", error: "inconclusive" } as const;
-const MS_PER_MINUTE = 60_000;
 
 type Weighed = { entry: LedgerEntry; next: EpisodeKey; isUnseen: boolean };
 

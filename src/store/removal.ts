@@ -1,8 +1,9 @@
 import { sql } from "kysely";
+import { MS_PER_HOUR } from "../domain/time.js";
 import type { Database, Tables } from "./schema.js";
 
 /** A run that is starting has stored its tasks, but has no row yet that names them. */
-const GRACE_MS = 24 * 3_600_000;
+const GRACE_MS = 24 * MS_PER_HOUR;
 const HASH = /[0-9a-f]{64}/g;
 const JSON_STARTS = [Buffer.from("{"), Buffer.from("[")];
 

@@ -19,11 +19,10 @@ import {
   runTaskSchema,
   type Spend,
 } from "../domain/run.js";
+import { MS_PER_HOUR } from "../domain/time.js";
 import { addCharge, type Charge, type LedgerLine, type Role, readLedger } from "./ledger.js";
 import type { Database, Tables } from "./schema.js";
 import { addVersion } from "./versions.js";
-
-const MS_PER_HOUR = 3_600_000;
 
 /** The part of a run that changes. Small, since it is read before every paid call. */
 export type RunState = {

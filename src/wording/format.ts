@@ -1,6 +1,7 @@
 import { points } from "../domain/points.js";
 
 export { describeEffect } from "../domain/measured-edits.js";
+export { shortHash } from "../domain/short-hash.js";
 export { points };
 
 const LISTED_ITEMS = 8;
@@ -23,12 +24,12 @@ export function dollars(usd: number | null): string {
   return usd === null ? "cost unknown" : `$${usd.toFixed(2)}`;
 }
 
-export function shortHash(hash: string): string {
-  return hash.slice(0, 12);
+export function timeOf(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 19)}Z`;
 }
 
 export function since(time: number): string {
-  return `since ${new Date(time).toISOString().slice(0, 19)}Z`;
+  return `since ${timeOf(time)}`;
 }
 
 /** A name with a line break in it must not pass for two lines of output. */

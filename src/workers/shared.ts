@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { z } from "zod";
 import { InputError } from "../domain/errors.js";
 import { WORKER_ROLES, workerRoleSchema } from "../domain/queues.js";
+import { USUAL_KEYS } from "../models/keys.js";
 import { createHome } from "../service/home.js";
 import { requireTemporal, sharedTemporal } from "../service/shared.js";
 import { PRESENCE_RENEWAL_MS } from "../store/deployment.js";
@@ -11,8 +12,6 @@ import { type Environment, pickVariables } from "../system/environment.js";
 import { parseWith } from "../system/validate.js";
 import { AMPLE_SLOTS, serve } from "./serve.js";
 import { installTelemetry, log } from "./telemetry.js";
-
-const DEFAULT_KEYS = "ANTHROPIC_API_KEY,OPENAI_API_KEY";
 
 const optionsSchema = z.object({
   roles: z.array(workerRoleSchema).min(1).default(WORKER_ROLES),
@@ -41,7 +40,7 @@ export async function joinDeployment(
   await requireTemporal(temporal);
 
   // A run names the variables that it wants, and must not be able to name the database's password.
-  const keys = pickVariables((env.PAWL_KEYS || DEFAULT_KEYS).split(/[\s,]+/), env);
+  const keys = pickVariables(env.PAWL_KEYS ? env.PAWL_KEYS.split(/[\s,]+/) : USUAL_KEYS, env);
   const id = randomUUID();
   const announce = (): Promise<void> =>
     store.deployment.announce(id, roles).catch((error: unknown) => log.warn({ err: error }));

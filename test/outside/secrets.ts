@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { Client, Connection } from "@temporalio/client";
+import { mapExecutions } from "../../bench/cluster/histories.js";
 import { findService } from "../../src/service/control.js";
 
 /**
@@ -20,20 +20,14 @@ export function filesHolding(home, text) {
 
 /** Every workflow's history, with its payloads as text. */
 export async function historiesOf(home) {
-  const { address, namespace } = (await findService(home)).temporal;
-  const connection = await Connection.connect({ address });
-  const histories = [];
-  for await (const { history } of new Client({ connection, namespace }).workflow
-    .list()
-    .intoHistories()) {
-    histories.push(
-      JSON.stringify(history, function (key, value) {
+  return mapExecutions((await findService(home)).temporal, async ({ workflowId, runId }, client) =>
+    JSON.stringify(
+      await client.workflow.getHandle(workflowId, runId).fetchHistory(),
+      function (key, value) {
         return this[key] instanceof Uint8Array ? Buffer.from(this[key]).toString() : value;
-      })
-        // The protocol's classes write bytes as base64 before a replacer sees them.
-        .replace(/"data":"([\w+/=]+)"/g, (_, data) => Buffer.from(data, "base64").toString()),
-    );
-  }
-  await connection.close();
-  return histories;
+      },
+    )
+      // The protocol's classes write bytes as base64 before a replacer sees them.
+      .replace(/"data":"([\w+/=]+)"/g, (_, data) => Buffer.from(data, "base64").toString()),
+  );
 }

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
+import { CHECK_ANSWER } from "../../bench/cluster/answer-tasks.js";
 import { Pawl } from "../../src/client/index.js";
 import { packagePath } from "../../src/system/paths.js";
 import { type ModelHandler, startModelServer } from "./model-server.js";
@@ -78,9 +79,7 @@ export function createProject(kind = "bubblewrap") {
   return project;
 }
 
-export const CHECK_ANSWER = `if [ "$(cat /app/answer 2>/dev/null)" = 42 ]; then reward=1; else reward=0; fi
-echo $reward > /logs/verifier/reward.txt
-`;
+export { CHECK_ANSWER };
 
 /** A Harbor task that passes when /app/answer holds 42. */
 export function answerTask(instruction, overrides = {}) {
