@@ -29,7 +29,7 @@ export async function runEpisode(
   signal: AbortSignal,
 ): Promise<Outcome | "paused"> {
   const { identity, seedKey } = run.identify("executor", key);
-  const finished = (await run.store.episodes.find(identity.id))?.grade;
+  const finished = (await run.store.episodes.findByKey(identity))?.grade;
   if (finished) return finished.outcome;
 
   return throughGate(run, identity, signal, async (gate) => {

@@ -72,18 +72,18 @@ export class RunContext {
 
   /** `seedKey` leaves out the run's name, so that two runs with one seed draw the same samples. */
   identify(role: Role, key: EpisodeKey): { identity: EpisodeIdentity; seedKey: string } {
-    const { config, sandbox } = this.spec;
+    const { config } = this.spec;
     const { purpose, harness, task, repeat } = key;
     const roles = { ...config, analyst: config.optimizer, ...config.grader };
     const model = roles[role === "grader" ? "model" : role] || undefined;
     const taskHash = this.tasks[task]?.hash ?? null;
     const seedKey = hashValue([config.seed, purpose, harness, taskHash, model?.model, repeat]);
-    const id = hashValue([this.id, seedKey, model, sandbox, config.sandbox]).slice(0, ID_LENGTH);
+    const id = hashValue([this.id, role, purpose, harness, task, repeat]).slice(0, ID_LENGTH);
     return { identity: { id, run: this.id, role, purpose, harness, task, repeat }, seedKey };
   }
 
   executorEpisode(key: EpisodeKey): Promise<Episode | undefined> {
-    return this.store.episodes.find(this.identify("executor", key).identity.id);
+    return this.store.episodes.findByKey(this.identify("executor", key).identity);
   }
 
   async problem(position: number): Promise<Problem> {

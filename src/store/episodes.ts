@@ -13,7 +13,19 @@ import { isRaced } from "../domain/purpose.js";
 import { addCharge, type Charge, type Role, roleSchema } from "./ledger.js";
 import type { Database, Tables } from "./schema.js";
 
+/** An episode is found by what it is. `id` is only the name that it gets if it is new. */
 export type EpisodeIdentity = EpisodeKey & { id: string; run: string; role: Role };
+
+function keyColumns({
+  run,
+  role,
+  purpose,
+  harness,
+  task,
+  repeat,
+}: EpisodeIdentity): Omit<EpisodeIdentity, "id"> {
+  return { run, role, purpose, harness, task, repeat };
+}
 
 export type Episode = EpisodeIdentity & {
   generation: number;
@@ -64,7 +76,7 @@ export class EpisodeStore {
       const existing = await db
         .updateTable("episodes")
         .set((row) => ({ attempt: row("attempt", "+", 1) }))
-        .where("id", "=", identity.id)
+        .where((row) => row.and(keyColumns(identity)))
         .returningAll()
         .executeTakeFirst();
       if (existing) return new Claim(this.db, toEpisode(existing), existing.attempt);
@@ -92,6 +104,15 @@ export class EpisodeStore {
       .selectFrom("episodes")
       .selectAll()
       .where("id", "=", id)
+      .executeTakeFirst();
+    return row && toEpisode(row);
+  }
+
+  async findByKey(identity: EpisodeIdentity): Promise<Episode | undefined> {
+    const row = await this.db
+      .selectFrom("episodes")
+      .selectAll()
+      .where((row) => row.and(keyColumns(identity)))
       .executeTakeFirst();
     return row && toEpisode(row);
   }

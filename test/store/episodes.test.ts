@@ -16,7 +16,7 @@ const identity = (id, run) => ({
   role: "executor",
   purpose: "eval",
   harness: "h",
-  task: 0,
+  task: id.charCodeAt(0),
   repeat: 0,
 });
 const step = (output) => ({ kind: "tool", name: "bash", args: {}, output, blocked: false });
@@ -26,7 +26,7 @@ const charge = {
 };
 
 beforeAll(async () => {
-  for (const id of ["fenced", "limited"])
+  for (const id of ["fenced", "limited", "renamed"])
     await store.runs.create({ id, spec: { config: { budget: {} } }, tasks: [], progress });
 });
 
@@ -74,4 +74,15 @@ it("refuses a store from a newer Pawl", async () => {
   await openStore(home).close();
   new Sqlite(join(home, "pawl.db")).exec("pragma user_version = 999");
   expect(() => openStore(home)).toThrow("written by a newer Pawl");
+});
+
+it("finds an episode by what it is, whatever id it was stored under", async () => {
+  const stored = identity("x", "renamed");
+  await store.episodes.claim(stored);
+  const asked = { ...stored, id: "another" };
+
+  expect((await store.episodes.claim(asked)).episode.id).toBe("x");
+  expect((await store.episodes.findByKey(asked)).id).toBe("x");
+  expect(await store.episodes.findByKey({ ...asked, repeat: 1 })).toBeUndefined();
+  expect(await store.episodes.list("renamed")).toHaveLength(1);
 });

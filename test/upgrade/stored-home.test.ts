@@ -50,10 +50,18 @@ it.each(releasedFormats())(
 
     const before = await pawl.status("paused");
     expect(before).toMatchObject({ state: "paused", round: 1 });
+    const finished = (await pawl.episodes("paused")).episodes.filter(({ outcome }) => outcome);
+    expect(finished).toHaveLength(7);
     await pawl.resume("paused", { budget: { episodes: 500 } });
     const { result } = await pawl.wait("paused");
     expect(result.test).toMatchObject({ baseline: 0, candidate: 1 });
     expect(repeatedCalls(models)).toBe(0);
+    const { episodes } = await pawl.episodes("paused");
+    const keys = episodes.map(({ purpose, harness, task, repeat }) =>
+      [purpose, harness, task, repeat].join(),
+    );
+    expect(new Set(keys).size).toBe(keys.length);
+    expect(episodes).toEqual(expect.arrayContaining(finished));
 
     const markers = await mapExecutions(
       (await findService(project.home)).temporal,
