@@ -29,7 +29,6 @@ export const chatRequestSchema = z.object({
   messages: z.array(messageSchema),
   tools: z.array(z.object({ function: toolSchema })).nullish(),
   seed: z.number().nullish(),
-  stream: z.literal(false, "streaming is not simulated").nullish(),
 });
 export type ChatRequest = z.output<typeof chatRequestSchema>;
 

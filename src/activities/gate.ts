@@ -85,7 +85,7 @@ export class Gate {
       inTurn: (request) => run.dependencies.models.withSlot(settings, run.id, signal, request),
       beforeAttempt: async () => void (await this.pass()),
       onWait: (reason) => this.reportWait(reason && `the ${role}'s model: ${reason}`),
-      onProbe: (charge) => run.store.runs.charge(run.id, role, charge),
+      onCost: (charge) => run.store.runs.charge(run.id, role, charge),
     }).catch((error: unknown) => {
       if (!(error instanceof ModelError && error.kind === "configuration")) throw error;
       return this.pause({ by: "configuration", reason: `the ${role}'s model: ${error.message}` });

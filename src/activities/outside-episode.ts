@@ -31,7 +31,7 @@ export async function playOutside(
     harness: await run.files(claim.episode.harness),
     instruction: bench.task.instruction,
     model: splitModel(executor.model).name,
-    forwarder: new Forwarder(executor, run.keyFor(executor)),
+    forwarder: new Forwarder(executor, run.modelEnvironment),
     seedKey,
     limits: { ...limits, timeoutSeconds: Math.min(limits.timeoutSeconds, taskSeconds) },
     commandTimeoutSeconds: limits.commandTimeoutSeconds,

@@ -1,4 +1,5 @@
 /** Gives detectors a run's sandboxes and models, behind its gate. */
+
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { z } from "zod";
@@ -18,6 +19,7 @@ import { allFinished } from "../domain/promises.js";
 import type { RunTask } from "../domain/run.js";
 import { Panel } from "../graders/panel.js";
 import type { BenchOptions } from "../grading/task-bench.js";
+import { refusalOf } from "../models/model.js";
 import { GraderRecords } from "../store/graders.js";
 import type { Gate } from "./gate.js";
 import type { RunContext } from "./run-context.js";
@@ -63,6 +65,8 @@ export function ask(
     const claim = await gate.claim(identity);
     const journal = new Journal(await run.store.episodes.journal(claim.episode), claim);
     const recorded = journal.entries.find((entry) => entry.kind === "model");
+    const refusal = recorded?.reply && refusalOf(recorded.reply);
+    if (refusal) throw refusal;
     if (recorded) return recorded.reply?.content;
     const model = gate.paidModel(role, settings);
     return new Effects({ journal, seedKey, model, timeoutSeconds: Infinity }).askAside(prompt);

@@ -9,7 +9,7 @@ import type { Task } from "../domain/task.js";
 import type { BenchOptions } from "../grading/task-bench.js";
 import { Lineage } from "../harness/lineage.js";
 import { type Harness, loadHarness } from "../harness/load.js";
-import { keyVariable } from "../models/keys.js";
+import { MACHINE_VARIABLES } from "../models/keys.js";
 import type { Model } from "../models/model.js";
 import { createModel } from "../models/providers.js";
 import { createSandboxProvider } from "../sandbox/providers.js";
@@ -18,7 +18,7 @@ import type { Episode, EpisodeIdentity } from "../store/episodes.js";
 import type { Role } from "../store/ledger.js";
 import type { Store } from "../store/store.js";
 import { TrainingView } from "../store/training-view.js";
-import { pickVariables } from "../system/environment.js";
+import { type Environment, pickVariables } from "../system/environment.js";
 import type { ModelQueues } from "./model-queue.js";
 
 const ID_LENGTH = 16;
@@ -64,10 +64,14 @@ export class RunContext {
   }
 
   get variables(): Readonly<Record<string, string>> | undefined {
+    const { variables: names } = this.spec;
+    const variables = pickVariables(names, this.handedVariables);
+    return names.every((name) => name in variables) ? variables : undefined;
+  }
+
+  private get handedVariables(): Environment {
     const { variables, qa } = this.spec;
-    return variables.length === 0
-      ? {}
-      : this.dependencies.variablesFor(qa?.subject ?? this.id, variables);
+    return this.dependencies.variablesFor(qa?.subject ?? this.id, variables) ?? {};
   }
 
   /** `seedKey` leaves out the run's name, so that two runs with one seed draw the same samples. */
@@ -100,13 +104,16 @@ export class RunContext {
     return this.cached(hash, async () => loadHarness(await this.files(hash)));
   }
 
-  keyFor(settings: ModelSettings): string | undefined {
-    return this.variables?.[keyVariable(settings) ?? ""];
+  /** The run's keys, and the proxy and cloud identity that its user's shell had, or else this worker's. */
+  get modelEnvironment(): Environment {
+    return { ...pickVariables(MACHINE_VARIABLES, process.env), ...this.handedVariables };
   }
 
   model(settings: ModelSettings): Promise<Model> {
-    const key = this.keyFor(settings);
-    return this.cached(JSON.stringify([settings, key]), async () => createModel(settings, key));
+    const environment = this.modelEnvironment;
+    return this.cached(JSON.stringify([settings, environment]), async () =>
+      createModel(settings, environment),
+    );
   }
 
   async benchOptions(signal: AbortSignal): Promise<BenchOptions> {

@@ -1,7 +1,7 @@
 import { seedFrom } from "../domain/hash.js";
 import type { EntryOf } from "../domain/journal.js";
 import { type Message, NO_USAGE, type Reply, type ToolSpec } from "../domain/messages.js";
-import { type Completion, ModelError, type ModelRequest } from "../models/model.js";
+import { type Completion, ModelError, type ModelRequest, refusalOf } from "../models/model.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { DivergedError, type Journal } from "./journal.js";
 
@@ -37,7 +37,7 @@ export class Effects {
     return seedFrom(this.options.seedKey, ...parts);
   }
 
-  /** Null means that the messages do not fit the model's context. */
+  /** Null means that the messages do not fit the model's context. A refusal is thrown. */
   async askModel(
     messages: readonly Message[],
     tools: readonly ToolSpec[],
@@ -48,6 +48,8 @@ export class Effects {
       this.journal.replay("model", (recorded) => recorded.prompt === prompt) ??
       (await this.buyReply({ messages, tools, seed: this.seed(this.modelCalls) }, prompt));
     this.busyMs += entry.durationMs;
+    const refusal = entry.reply && refusalOf(entry.reply);
+    if (refusal) throw refusal;
     return entry.reply;
   }
 

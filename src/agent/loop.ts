@@ -75,8 +75,9 @@ class Agent {
       this.turn += 1;
       const asked = await this.ask(conversation);
       if (!asked) return "context-full";
-      const reply = await hooks.afterModel(asked, this.turn);
-      conversation.add({ role: "assistant", content: reply.content, toolCalls: reply.toolCalls });
+      const { opaque, ...said } = asked;
+      const reply = await hooks.afterModel(said, this.turn);
+      conversation.addReply(reply, opaque);
 
       for (const call of reply.toolCalls) {
         const { output, finished } = await this.step(call);
@@ -103,7 +104,7 @@ class Agent {
       const messages = await this.hooks.beforeModel(conversation.messages);
       const reply =
         this.role.script?.(this.turn, messages) ??
-        (await this.effects.askModel(messages, this.tools));
+        (await this.effects.askModel(conversation.withOpaqueParts(messages), this.tools));
       if (reply) return reply;
     } while (conversation.shorten());
     return undefined;

@@ -4,6 +4,7 @@ import { isMap, isScalar } from "yaml";
 import { type Config, configSchema } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { OUTSIDE_OPTIMIZER } from "../domain/seat.js";
+import { optimizerOutputLimit } from "../models/limits.js";
 import { readYaml } from "../system/yaml.js";
 import { explain, findContradiction, type Path, valueAt } from "./config-problems.js";
 
@@ -73,6 +74,7 @@ export function parseConfig(
         : executor,
     optimizer: optimizer && {
       ...optimizer,
+      maxOutputTokens: optimizer.maxOutputTokens ?? optimizerOutputLimit(optimizer),
       harness: optimizer.harness && absolute(optimizer.harness),
     },
     sandbox: { ...sandbox, toolchains: sandbox.toolchains.map(absolute) },

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import { equipmentOf } from "../agent/task-equipment.js";
 import { outsideAgentOf } from "../domain/agent-settings.js";
 import {
@@ -14,8 +15,10 @@ import type { RunTask } from "../domain/run.js";
 import type { Task } from "../domain/task.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { checkAccess } from "../models/checks.js";
-import { keyVariable } from "../models/keys.js";
+import { keyVariable, secretVariables, splitModel } from "../models/keys.js";
+import { listModels } from "../models/listing.js";
 import { type Model, ModelError } from "../models/model.js";
+import { hasPrice } from "../models/prices.js";
 import { createModel } from "../models/providers.js";
 import { layoutObjection } from "../outside/layout.js";
 import { proveHarnessArrives } from "../outside/preflight.js";
@@ -29,6 +32,7 @@ import type { ClientContext } from "./context.js";
 import { hiddenPaths } from "./suite.js";
 
 const ACCESS_CHECK_TOKENS = 16;
+const LISTED_MODELS = 20;
 
 type Executor = NonNullable<Config["executor"]>;
 
@@ -44,10 +48,10 @@ export function requireModel<R extends "executor" | "optimizer">(
 }
 
 export function requirePrices(config: Config, budget: Budget): void {
-  for (const [role, { price }] of modelRoles(config)) {
-    if (budget.usd === undefined || price) continue;
+  for (const [role, settings] of modelRoles(config)) {
+    if (budget.usd === undefined || hasPrice(settings)) continue;
     throw new InputError(
-      `A budget in usd needs ${settingOf(role)}.price, such as { input: 3, output: 15 } for a million tokens. A budget in tokens needs no price.`,
+      `A budget in usd needs ${settingOf(role)}.price, such as { input: 3, output: 15 } for a million tokens: the price table does not have ${settings.model}. A budget in tokens needs no price.`,
     );
   }
 }
@@ -57,14 +61,12 @@ export async function connectModel(
   role: ModelRole,
   settings: ModelSettings,
 ): Promise<Model> {
-  const variable = keyVariable(settings);
-  const key = variable && context.environment[variable];
-  if (variable && !key) {
-    throw new InputError(
-      `${role}: the environment variable ${variable} is not set. It must hold the key.`,
-    );
+  const variable = secretVariables(settings).find((name) => !context.environment[name]);
+  if (variable) {
+    const use = variable === keyVariable(settings) ? "It must hold the key" : "A header names it";
+    throw new InputError(`${role}: the environment variable ${variable} is not set. ${use}.`);
   }
-  return createModel(settings, key);
+  return createModel(settings, context.environment);
 }
 
 /** One tiny request, so that a wrong key, name or address is refused before the run exists. */
@@ -77,12 +79,26 @@ export async function checkModel(
     ...settings,
     maxOutputTokens: ACCESS_CHECK_TOKENS,
   });
-  return checkAccess(model).catch((error: unknown) => {
+  return checkAccess(model).catch(async (error: unknown) => {
     if (!(error instanceof ModelError)) throw error;
     const variable = keyVariable(settings);
     const key = variable ? ` (the key comes from ${variable})` : "";
-    throw new InputError(`${role}: ${settings.model} cannot be used${key}: ${error.message}`);
+    const served = error.details.unknownModel
+      ? await listModels(settings, context.environment)
+      : [];
+    throw new InputError(
+      `${role}: ${settings.model} cannot be used${key}: ${error.message}${describeServed(served, settings)}`,
+    );
   });
+}
+
+/** The nearest names first, since a server may have hundreds. */
+function describeServed(served: readonly string[], { model }: ModelSettings): string {
+  if (served.length === 0) return "";
+  const { name } = splitModel(model);
+  const nearest = served.toSorted((one, other) => distance(name, one) - distance(name, other));
+  const more = served.length > LISTED_MODELS ? `, and ${served.length - LISTED_MODELS} more` : "";
+  return `\nThe server has ${nearest.slice(0, LISTED_MODELS).join(", ")}${more}.`;
 }
 
 /** Tries each role's model, once every key is known to be set. Returns what that cost. */
@@ -111,8 +127,8 @@ export async function requireExecutor(
     settingsObjection(executor, agent) ??
     harnesses.map((files) => layoutObjection(files, agent)).find(Boolean);
   if (objection) throw new InputError(objection);
-  const variable = keyVariable(executor);
-  if (variable && config.sandbox.allowEnv.includes(variable)) {
+  const variable = secretVariables(executor).find((name) => config.sandbox.allowEnv.includes(name));
+  if (variable) {
     throw new InputError(
       `sandbox.allowEnv: ${variable} holds the key, which the agent may not see.`,
     );
@@ -141,11 +157,10 @@ export async function checkAgent(
     settings,
     allowedVariables: pickVariables(settings.allowEnv, environment),
   });
-  const apiKey = environment[keyVariable(executor) ?? ""];
   const charges: Charge[] = [];
   for (const harness of trial.harnesses) {
     charges.push(
-      ...(await proveHarnessArrives({ agent, settings: executor, apiKey, harness, bench })),
+      ...(await proveHarnessArrives({ agent, settings: executor, environment, harness, bench })),
     );
   }
   return charges;

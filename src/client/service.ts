@@ -2,6 +2,7 @@ import { InputError } from "../domain/errors.js";
 import { qaOf } from "../domain/qa.js";
 import type { WorkerRole } from "../domain/queues.js";
 import type { RunSpec } from "../domain/run.js";
+import { MACHINE_VARIABLES } from "../models/keys.js";
 import { ensureService, findService, type Service } from "../service/control.js";
 import { requireTemporal, sharedTemporal, type TemporalAccess } from "../service/shared.js";
 import { pickVariables } from "../system/environment.js";
@@ -80,10 +81,18 @@ export async function carryOn(
 ): Promise<void> {
   const { variables: names, qa } = await store.runs.spec(run);
   const variables = pickVariables(names, environment);
-  if (names.length > 0 && Object.keys(variables).length === names.length) {
-    await backend.local?.provideVariables(qa?.subject ?? run, variables, {
-      replace: replaceVariables,
-    });
+  if (Object.keys(variables).length === names.length) {
+    // An empty value overrides what the service inherited from the shell that started it.
+    const machine = Object.fromEntries(
+      MACHINE_VARIABLES.map((name) => [name, environment[name] ?? ""]),
+    );
+    await backend.local?.provideVariables(
+      qa?.subject ?? run,
+      { ...machine, ...variables },
+      {
+        replace: replaceVariables,
+      },
+    );
   }
   // Its QA goes first, so that the run never signals a workflow that is not there yet.
   if (await store.runs.has(qaOf(run)))

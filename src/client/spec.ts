@@ -1,6 +1,6 @@
 import { modelRoles } from "../domain/config.js";
 import type { RunSpec } from "../domain/run.js";
-import { keyVariable } from "../models/keys.js";
+import { secretVariables } from "../models/keys.js";
 import { dockerVariables } from "../sandbox/docker/engine.js";
 import type { ClientContext } from "./context.js";
 import { hiddenPaths } from "./suite.js";
@@ -14,7 +14,7 @@ export function specOf(
   { home, environment }: ClientContext,
   { config, ...given }: Essentials & Partial<Omit<RunSpec, keyof Essentials>>,
 ): RunSpec {
-  const keys = modelRoles(config).flatMap(([, settings]) => keyVariable(settings) ?? []);
+  const keys = modelRoles(config).flatMap(([, settings]) => secretVariables(settings));
   const allowed = config.sandbox.allowEnv.filter((name) => environment[name]);
   return {
     config: { ...config, probeBudget: config.probeBudget ?? 0 },

@@ -45,7 +45,6 @@ export const optimizerSettingsSchema = modelSettingsSchema.extend({
   }),
   harness: pathSchema.optional(),
   maxTurns: z.int().min(2).max(1000).default(60),
-  maxOutputTokens: z.int().positive().default(16_384),
   /** Characters by which a harness may outgrow the initial one. */
   maxGrowth: z.int().positive().max(4_000_000).default(64_000),
   /** Hidden material of training tasks that the optimizer may read. */

@@ -9,6 +9,25 @@ export const toolCallSchema = z.object({
 });
 export type ToolCall = z.infer<typeof toolCallSchema>;
 
+/** Fields for the provider, grouped as the AI SDK takes them. */
+const optionsSchema = z.record(z.string(), z.record(z.string(), z.json())).optional();
+
+/** What a provider needs back with one of its replies. Only `src/models` looks inside. */
+export const opaqueSchema = z.object({
+  /** In the reply's order. Its text and calls stand in the reply itself. */
+  parts: z.array(
+    z.discriminatedUnion("type", [
+      z.object({ type: z.literal("reasoning"), text: z.string(), options: optionsSchema }),
+      z.object({ type: z.literal("text"), length: z.number(), options: optionsSchema }),
+      z.object({ type: z.literal("call"), options: optionsSchema }),
+    ]),
+  ),
+  options: optionsSchema,
+  /** A hash of what must precede it, for a model that checks. */
+  boundTo: z.string().optional(),
+});
+export type Opaque = z.infer<typeof opaqueSchema>;
+
 export const messageSchema = z.discriminatedUnion("role", [
   z.object({ role: z.literal("system"), content: z.string() }),
   z.object({ role: z.literal("user"), content: z.string() }),
@@ -24,7 +43,8 @@ export const messageSchema = z.discriminatedUnion("role", [
     content: z.string(),
   }),
 ]);
-export type Message = z.infer<typeof messageSchema>;
+/** An assistant's message gets `opaque` on its way to the model, after any hook. */
+export type Message = z.infer<typeof messageSchema> & { opaque?: Opaque };
 
 export type ToolSpec = {
   name: string;
@@ -56,5 +76,8 @@ export const replySchema = z.object({
   toolCalls: z.array(toolCallSchema),
   /** The reply stopped at the limit on output tokens. */
   truncated: z.boolean(),
+  /** Why the model or a filter declined to answer. The reply is then empty. */
+  refusal: z.string().optional(),
+  opaque: opaqueSchema.optional(),
 });
 export type Reply = z.infer<typeof replySchema>;

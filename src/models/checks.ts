@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Message, Reply, ToolSpec } from "../domain/messages.js";
 import { estimateInputTokens } from "./metering.js";
-import { type Completion, type Model, ModelError, type ModelRequest } from "./model.js";
+import { type Completion, type Model, ModelError, type ModelRequest, refusalOf } from "./model.js";
 import { type Call, canPass } from "./retry.js";
 
 export const ACCESS_PROMPT = "Say OK.";
@@ -37,13 +37,29 @@ export function checkAccess(model: Model): Promise<Completion> {
   return ask(model, { messages: [{ role: "user", content: ACCESS_PROMPT }], tools: [], seed: 0 });
 }
 
+/** Two turns, since a server may refuse only the second, which returns the first one's reasoning. */
 export async function checkToolCall(model: Model): Promise<CheckResult> {
   const content = "Use the bash tool to run this command: echo ready";
   const request: ModelRequest = { messages: [{ role: "user", content }], tools: [BASH], seed: 0 };
-  const outcome = await ask(model, request).catch(keepModelError);
-  if (!(outcome instanceof ModelError)) return judgeToolCall(outcome.reply);
-  const aboutTools = /tool/i.test(outcome.message);
-  return failed(aboutTools ? `${outcome.message}. ${TOOL_ADVICE}` : outcome.message);
+  const first = await ask(model, request).catch(keepModelError);
+  if (first instanceof ModelError) {
+    return failed(/tool/i.test(first.message) ? `${first.message}. ${TOOL_ADVICE}` : first.message);
+  }
+  const fault = faultInCall(first.reply);
+  if (fault) return failed(fault);
+
+  const { content: said, toolCalls, opaque } = first.reply;
+  const messages: Message[] = [
+    ...request.messages,
+    { role: "assistant", content: said, toolCalls, opaque },
+    ...toolCalls.map(
+      ({ id, name }): Message => ({ role: "tool", callId: id, name, content: "ready" }),
+    ),
+  ];
+  const second = await ask(model, { ...request, messages }).catch(keepModelError);
+  const error = second instanceof ModelError ? second : refusalOf(second.reply);
+  if (error) return failed(`the model called a tool, but the next turn failed: ${error.message}`);
+  return { ok: true, detail: "the model called a tool, and went on from its result" };
 }
 
 /** Does a prompt of about this many tokens arrive whole? Ollama drops old messages and succeeds. */
@@ -82,21 +98,22 @@ export async function checkContext(model: Model, tokens: number): Promise<CheckR
   return { ok: true, detail: `a prompt of ${counted} tokens arrived whole` };
 }
 
-function judgeToolCall({ toolCalls, truncated, content }: Reply): CheckResult {
+function faultInCall(reply: Reply): string | undefined {
+  const { toolCalls, truncated, content } = reply;
   if (toolCalls.some(({ name, args }) => name === BASH.name && typeof args.command === "string")) {
-    return { ok: true, detail: "the model called a tool" };
+    return undefined;
   }
   if (truncated) {
-    return failed(
+    return (
       "the reply reached the output limit before a whole call. " +
-        "Raise maxOutputTokens, or turn thinking off in extraBody",
+      "Raise maxOutputTokens, or turn thinking off in extraBody"
     );
   }
   const [call] = toolCalls;
   const what = call
     ? `made a faulty call, ${excerpt(`${call.name} ${call.malformed ?? JSON.stringify(call.args)}`)}`
     : `called no tool, and said ${excerpt(content)}`;
-  return failed(`the model ${what}. ${TOOL_ADVICE}`);
+  return refusalOf(reply)?.message ?? `the model ${what}. ${TOOL_ADVICE}`;
 }
 
 function ask(model: Model, request: ModelRequest): Promise<Completion> {

@@ -4,29 +4,24 @@ import type {
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
 import { z } from "zod";
+import { type Json, objectsIn, omit } from "./json.js";
 import type { Provider } from "./keys.js";
+import type { Api } from "./routes.js";
 
 /** The address and the key are always given, or the SDK would take them from the environment. */
 type SdkSettings = { baseURL: string; apiKey: string; fetch: typeof fetch };
 
-/** All that differs between providers. */
+/** How Pawl's own loop speaks one API through the AI SDK. */
 export type Dialect = {
-  defaultBaseUrl?: string;
-  path: string;
-  load(name: string, settings: SdkSettings): Promise<LanguageModelV3>;
-  keyHeader(key: string): Record<string, string>;
-  /** The share of the input price that a cached token costs, when no price is set for one. */
-  cacheReadShare: number;
+  load(name: string, settings: SdkSettings, provider: Provider): Promise<LanguageModelV3>;
   minOutputTokens?: number;
   callOptions?: LanguageModelV3CallOptions["providerOptions"];
   toolOptions?: { strict: boolean };
   /** Marks a message as the end of a prefix worth caching. */
   cacheMark?: SharedV3ProviderOptions;
-  /** Turns a sloppy reply into one that the SDK reads. */
-  repair?(body: unknown): unknown;
+  /** Turns an answer into one that the SDK reads as it should. */
+  repair?(answer: Json): unknown;
 };
-
-const bearer = (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` });
 
 const sloppyCallSchema = z.object({
   // The SDK would replace a missing id with a random one.
@@ -52,49 +47,58 @@ const sloppyReplySchema = z.object({
         })),
     }),
   ),
-  usage: z.unknown().optional(),
 });
 
-export const DIALECTS: Record<Provider, Dialect> = {
-  "openai-compatible": {
-    path: "chat/completions",
+export const DIALECTS: Record<Api, Dialect> = {
+  chat: {
     load: async (name, settings) => {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
       return createOpenAICompatible({ name: "server", ...settings }).chatModel(name);
     },
-    keyHeader: bearer,
-    cacheReadShare: 1,
-    repair: (body) => sloppyReplySchema.safeParse(body).data ?? body,
+    repair: (answer) => sloppyReplySchema.safeParse(answer).data ?? answer,
   },
 
-  anthropic: {
-    defaultBaseUrl: "https://api.anthropic.com/v1",
-    path: "messages",
+  messages: {
     load: async (name, settings) => {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
       return createAnthropic(settings).messages(name);
     },
-    keyHeader: (key) => ({ "x-api-key": key }),
-    cacheReadShare: 0.1,
     cacheMark: { anthropic: { cacheControl: { type: "ephemeral" } } },
   },
 
-  // The Responses API, since Chat Completions refuses tools to newer models while they reason:
-  // "Function tools with reasoning_effort are not supported for gpt-5.6-terra in
-  // /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'."
-  openai: {
-    defaultBaseUrl: "https://api.openai.com/v1",
-    path: "responses",
+  responses: {
     load: async (name, settings) => {
       const { createOpenAI } = await import("@ai-sdk/openai");
       return createOpenAI(settings).responses(name);
     },
-    keyHeader: bearer,
-    cacheReadShare: 1,
     // "Invalid 'max_output_tokens': integer below minimum value. Expected a value >= 16"
     minOutputTokens: 16,
     callOptions: { openai: { store: false } },
     // Strict schemas have no optional arguments.
     toolOptions: { strict: false },
+  },
+
+  gemini: {
+    load: async (name, settings, provider) => {
+      const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+      return createGoogleGenerativeAI({
+        ...settings,
+        // Under this name the SDK leaves out what Vertex refuses, such as the ids of calls.
+        name: provider === "vertex" ? "google.vertex.chat" : undefined,
+        generateId: () => "",
+      }).chat(name);
+    },
+    // Given the token, the SDK would go on with requests that no budget sees.
+    repair: (answer) => ({
+      ...answer,
+      candidates: objectsIn(answer.candidates).map((each) => omit(each, ["continuationToken"])),
+    }),
+  },
+
+  converse: {
+    load: async (name, settings) => {
+      const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
+      return createAmazonBedrock(settings)(name);
+    },
   },
 };

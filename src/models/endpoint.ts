@@ -1,133 +1,119 @@
-import { Agent, request } from "undici";
+import { type Dispatcher, request } from "undici";
 import { messageOf } from "../domain/errors.js";
+import type { ModelSettings } from "../domain/model-settings.js";
+import type { Environment } from "../system/environment.js";
+import { Credentials } from "./credentials.js";
 import {
-  holdsError,
   readComplaint,
   retryAfterMs,
   sortComplaint,
   sortConnectionError,
+  sortCredentialsError,
 } from "./errors.js";
-import { isObject, parseJson } from "./json.js";
-import { ModelError, type ModelErrorKind } from "./model.js";
+import { asObject, parseJson } from "./json.js";
+import { ModelError, type ModelErrorDetails, type ModelErrorKind } from "./model.js";
+import { dispatcherFor } from "./proxy.js";
 
 const MAX_MESSAGE_CHARACTERS = 500;
-/** A shorter key is also part of ordinary words, so it is hidden only where it stands alone. */
-const DISTINCT_KEY_CHARACTERS = 8;
 
-// A local server may queue a request for far longer than undici's 300 s. Each has our deadline.
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+type Sent = { method: "GET" | "POST"; headers: Record<string, string>; body?: string };
 
-export type EndpointOptions = {
-  url: URL;
-  key: string | undefined;
-  keyHeaders: Record<string, string>;
-  keyVariable: string | undefined;
-  timeoutSeconds: number;
-};
+/** `broke` says why the body stops short, if it does. */
+export type Received = { bytes: Buffer; contentType: string; broke?: string };
 
-type Answer = { status: number; text: string; retryAfter?: string; location?: string };
-
-/** One model's address. The only holder of its key, which it keeps out of every error. */
+/** One address of a model's server. It keeps the model's secrets out of every error. */
 export class Endpoint {
-  private readonly address: string;
+  private readonly dispatcher: Dispatcher;
+  private readonly credentials: Credentials;
 
-  constructor(private readonly options: EndpointOptions) {
-    this.address = options.url.origin + options.url.pathname;
+  constructor(
+    private readonly url: URL,
+    private readonly settings: ModelSettings,
+    environment: Environment,
+  ) {
+    this.dispatcher = dispatcherFor(url, environment);
+    this.credentials = new Credentials(settings, environment);
   }
 
-  /** Returns the JSON object of a successful reply. Follows no redirect. */
-  async post(
-    body: string,
-    headers: Record<string, string>,
-    signal?: AbortSignal,
-  ): Promise<Record<string, unknown>> {
-    const answer = await this.exchange(body, headers, signal);
-    const { status, text } = answer;
-    const json = parseJson(text);
-    if (status < 300 && !isObject(json)) {
-      throw this.error("transient", `answered with something other than a JSON object: ${text}`);
-    }
-    if (status < 300 && isObject(json) && !holdsError(json)) return json;
+  /** Returns the body of a reply whose status is a success. Follows no redirect. */
+  async send(sent: Sent, signal?: AbortSignal): Promise<Received> {
+    signal?.throwIfAborted();
+    const headers = await this.credentials.authorize({ ...sent, url: this.url }).catch((error) => {
+      throw this.error(sortCredentialsError(error), `was not asked: ${messageOf(error)}`);
+    });
+    signal?.throwIfAborted();
+    const { response, ...received } = await this.exchange({ ...sent, headers }, signal);
+    if (response.statusCode < 300) return received;
+    const text = received.bytes.toString();
+    throw this.complaint(parseJson(text), text, response);
+  }
 
-    const complaint = readComplaint(json, text);
-    throw this.error(
+  /** The error for what a server said. Without a response, it said so under status 200. */
+  complaint(body: unknown, text: string, response?: Dispatcher.ResponseData): ModelError {
+    const status = response?.statusCode ?? 200;
+    const complaint = readComplaint(body, text);
+    const advice = this.advice(status, response?.headers.location?.toString());
+    return this.error(
       sortComplaint(status, complaint),
-      `answered ${status}${this.advice(answer)}: ${complaint.message.trim() || "no explanation"}`,
-      retryAfterMs(answer.retryAfter, Date.now()),
+      `answered ${status}${advice}: ${complaint.message.trim() || "no explanation"}`,
+      {
+        retryAfterMs: retryAfterMs(response?.headers["retry-after"]?.toString(), Date.now()),
+        unknownModel: status === 404 || /model_not_found/.test(complaint.labels),
+      },
     );
   }
 
-  error(kind: ModelErrorKind, what: string, retryAfter?: number): ModelError {
-    const line = `${this.address} ${this.hideKey(what)}`.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  error(kind: ModelErrorKind, what: string, details?: ModelErrorDetails): ModelError {
+    const { origin, pathname } = this.url;
+    return new ModelError(kind, this.shown(`${origin}${pathname} `, what), details);
+  }
+
+  /** What a server said, as one short line without secrets. */
+  shown(opening: string, said: string): string {
+    const line = (opening + this.credentials.hideIn(said)).replace(/[\s\p{Cc}]+/gu, " ").trim();
     const cut = line.length > MAX_MESSAGE_CHARACTERS;
-    return new ModelError(
-      kind,
-      cut ? `${line.slice(0, MAX_MESSAGE_CHARACTERS)}…` : line,
-      retryAfter,
-    );
+    return cut ? `${line.slice(0, MAX_MESSAGE_CHARACTERS)}…` : line;
   }
 
   private async exchange(
-    body: string,
-    headers: Record<string, string>,
+    sent: Sent,
     signal?: AbortSignal,
-  ): Promise<Answer> {
-    const { url, key, keyHeaders, keyVariable, timeoutSeconds } = this.options;
-    if (key && /[^ -~]/.test(key)) {
-      const where = keyVariable ? ` in ${keyVariable}` : "";
-      throw this.error("configuration", `was not asked: the key${where} is not one line of ASCII`);
-    }
-    signal?.throwIfAborted();
+  ): Promise<Received & { response: Dispatcher.ResponseData }> {
+    const { requestTimeoutSeconds: seconds } = this.settings;
+    const tooLong = `took over ${seconds} s (requestTimeoutSeconds)`;
     const stop = new AbortController();
     const abort = (): void => stop.abort();
-    const deadline = setTimeout(abort, timeoutSeconds * 1000);
+    const deadline = setTimeout(abort, seconds * 1000);
     signal?.addEventListener("abort", abort);
-    let replying = false;
     try {
-      const response = await request(url, {
-        method: "POST",
-        headers: { ...headers, ...keyHeaders },
-        body,
-        dispatcher,
-        signal: stop.signal,
-      });
-      replying = true;
-      return {
-        status: response.statusCode,
-        text: await response.body.text(),
-        retryAfter: response.headers["retry-after"]?.toString(),
-        location: response.headers.location?.toString(),
-      };
-    } catch (error) {
-      if (stop.signal.aborted) {
-        throw this.error("transient", `took over ${timeoutSeconds} s (requestTimeoutSeconds)`);
+      const { url, dispatcher } = this;
+      const response = await request(url, { ...sent, dispatcher, signal: stop.signal });
+      const chunks: Buffer[] = [];
+      let broke: string | undefined;
+      try {
+        for await (const chunk of response.body) chunks.push(chunk);
+      } catch (error) {
+        broke = stop.signal.aborted ? tooLong : `broke off its reply: ${messageOf(error)}`;
       }
-      if (replying) throw this.error("transient", `broke off its reply: ${messageOf(error)}`);
-      const code = isObject(error) ? String(error.code) : "";
+      const contentType = String(response.headers["content-type"]);
+      return { response, bytes: Buffer.concat(chunks), contentType, broke };
+    } catch (error) {
+      if (stop.signal.aborted) throw this.error("transient", tooLong);
       // When every address of a name refuses, Node's error has a code and no message.
-      throw this.error(sortConnectionError(code), `cannot be reached: ${messageOf(error) || code}`);
+      const code = String(asObject(error).code ?? "");
+      const reason = messageOf(error) || code;
+      throw this.error(sortConnectionError(code, reason), `cannot be reached: ${reason}`);
     } finally {
       clearTimeout(deadline);
       signal?.removeEventListener("abort", abort);
     }
   }
 
-  private advice({ status, location }: Answer): string {
-    const { key, keyVariable } = this.options;
+  private advice(status: number, location: string | undefined): string {
     if (location && status >= 300 && status < 400) {
       return ` (a redirect to ${location}, which is not followed: correct baseUrl)`;
     }
     if (status === 404) return " (check the model's name, and baseUrl, which usually ends in /v1)";
-    if (status !== 401) return "";
-    if (!keyVariable) return " (set apiKeyEnv to the variable that holds the key)";
-    return key ? ` (check the key in ${keyVariable})` : ` (${keyVariable} is not set)`;
-  }
-
-  private hideKey(text: string): string {
-    const { key } = this.options;
-    if (!key) return text;
-    if (key.length >= DISTINCT_KEY_CHARACTERS) return text.replaceAll(key, "[key]");
-    const literal = key.replace(/\W/g, "\\$&");
-    return text.replace(new RegExp(`(?<!\\w)${literal}(?!\\w)`, "g"), "[key]");
+    return status === 401 ? ` (${this.credentials.advice})` : "";
   }
 }

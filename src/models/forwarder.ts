@@ -1,69 +1,65 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { messageOf } from "../domain/errors.js";
 import type { ModelSettings } from "../domain/model-settings.js";
-import { DIALECTS } from "./dialects.js";
-import type { Endpoint } from "./endpoint.js";
-import { type Provider, splitModel } from "./keys.js";
-import { costOf, estimateOutputTokens, tokensIn } from "./metering.js";
+import type { Environment } from "../system/environment.js";
+import { Connection } from "./connection.js";
+import type { Json } from "./json.js";
+import { splitModel } from "./keys.js";
+import { tokensIn } from "./metering.js";
 import type { Completion } from "./model.js";
-import { createEndpoint, withExtraBody } from "./providers.js";
+import { type Api, apisOf, takesSeed } from "./routes.js";
 import { chatWire } from "./wire/chat.js";
+import { geminiWire } from "./wire/gemini.js";
 import { messagesWire } from "./wire/messages.js";
 import { responsesWire } from "./wire/responses.js";
-import { type Json, omit, type Reading, type Wire } from "./wire/wire.js";
+import type { Wire } from "./wire/wire.js";
 
-const WIRES: Record<Provider, Wire> = {
-  anthropic: messagesWire,
-  openai: responsesWire,
-  "openai-compatible": chatWire,
-};
+const WIRES = [chatWire, messagesWire, responsesWire, geminiWire];
 
-export type ForeignRequest = { body: Json; headers: IncomingHttpHeaders };
+/** `wire` is the API that the program wrote it in. */
+export type ForeignRequest = { wire: Wire; body: Json; headers: IncomingHttpHeaders };
 
 /** `answer` is the server's own JSON. */
 export type Forwarded = Completion & { answer: Json };
 
 /** Sends requests that another program wrote to the configured model, and to no other. */
 export class Forwarder {
-  readonly wire: Wire;
-  /** The one path that the program may post to. */
-  readonly route: string;
-  private readonly endpoint: Endpoint;
+  /** The APIs that the model's provider speaks, and so the only ones that a program may. */
+  readonly wires: readonly Wire[];
+  private readonly connections: ReadonlyMap<Api, Connection>;
 
   constructor(
     private readonly settings: ModelSettings,
-    apiKey: string | undefined,
+    environment: Environment,
   ) {
-    const { provider } = splitModel(settings.model);
-    this.wire = WIRES[provider];
-    this.route = `/v1/${DIALECTS[provider].path}`;
-    this.endpoint = createEndpoint(settings, apiKey);
+    const apis = apisOf(settings.model);
+    this.wires = WIRES.filter(({ api }) => apis.includes(api));
+    this.connections = new Map(
+      apis.map((api) => [api, new Connection(settings, api, environment)]),
+    );
   }
 
-  /** Exactly one HTTP request, never streamed, so that a reply is stored before it is acted on. */
+  /** Exactly one HTTP request. The reply is returned whole, to be stored before it is acted on. */
   async send(request: ForeignRequest, seed: number, signal?: AbortSignal): Promise<Forwarded> {
-    const { settings, wire, endpoint } = this;
-    const { provider, name } = splitModel(settings.model);
-    const confined = omit(wire.confine(request.body, seed), ["stream", "stream_options"]);
-    const body = withExtraBody(JSON.stringify({ ...confined, model: name }), settings.extraBody);
-    const headers: Record<string, string> = { "content-type": "application/json" };
+    const { wire } = request;
+    const { model } = this.settings;
+    const connection = this.connections.get(wire.api);
+    if (!connection) throw new Error(`${model} is not served by ${wire.route}.`);
+    const body = wire.confine(request.body, {
+      ...splitModel(model),
+      seed: takesSeed(model, wire.api) ? seed : undefined,
+    });
+    const headers: Record<string, string> = {};
     for (const header of wire.headers) {
       if (request.headers[header]) headers[header] = String(request.headers[header]);
     }
 
-    const answer = await endpoint.post(body, headers, signal);
-    const { reply, usage } = this.read(answer);
-    usage.inputTokens ||= tokensIn(body);
-    usage.outputTokens ||= estimateOutputTokens(reply);
-    const usd = costOf(usage, settings.price, DIALECTS[provider].cacheReadShare);
-    return { answer, reply, usage, usd };
-  }
-
-  private read(answer: Json): Reading {
-    try {
-      return this.wire.read(answer);
-    } catch (error) {
-      throw this.endpoint.error("transient", `sent an unreadable reply: ${messageOf(error)}`);
-    }
+    const given = await connection.ask({ body, headers }, signal);
+    const answer = wire.withCallIds?.(given, seed) ?? given;
+    const completion = await connection.complete(
+      answer,
+      () => tokensIn(JSON.stringify(body)),
+      () => wire.read(answer),
+    );
+    return { ...completion, answer };
   }
 }

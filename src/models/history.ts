@@ -69,7 +69,8 @@ class TidyHistory {
     const toolCalls = this.unanswered.map(({ call }) => call);
     const filler = toolCalls.length > 0 ? "" : EMPTY;
     const content = message.content.trim() ? message.content : filler;
-    this.append({ role: "assistant", content, toolCalls });
+    const { opaque } = message;
+    this.append({ role: "assistant", content, toolCalls, ...(opaque && { opaque }) });
   }
 
   private addResult(callId: string, name: string, output: string): void {

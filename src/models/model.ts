@@ -7,12 +7,13 @@ export type ModelRequest = {
   seed: number;
 };
 
-export type Completion = {
-  reply: Reply;
+export type Cost = {
   usage: Usage;
-  /** Null when no price is set for the model. */
+  /** Null when the model has no price. */
   usd: number | null;
 };
+
+export type Completion = Cost & { reply: Reply };
 
 export interface Model {
   /** Exactly one HTTP request. Throws `ModelError`, or the signal's reason once it aborts. */
@@ -24,10 +25,18 @@ export interface Model {
  * - `transient`: this request failed (a 500, a cut or garbled body, a timeout). Retry.
  * - `overflow`: the prompt does not fit the context. Shorten it.
  * - `configuration`: a wrong key, model name or address, or no credit. Only the user can fix it.
- * - `rejected`: the server refuses this request for good.
+ * - `rejected`: the server, the model or a content filter refuses this request for good.
  */
 export type ModelErrorKind =
   "unavailable" | "transient" | "overflow" | "configuration" | "rejected";
+
+export type ModelErrorDetails = {
+  retryAfterMs?: number;
+  /** The server may not have a model of this name. */
+  unknownModel?: boolean;
+  /** Of a reply that had begun, which the provider may bill. */
+  cost?: Cost;
+};
 
 export class ModelError extends Error {
   override readonly name = "ModelError";
@@ -35,8 +44,15 @@ export class ModelError extends Error {
   constructor(
     readonly kind: ModelErrorKind,
     message: string,
-    readonly retryAfterMs?: number,
+    readonly details: ModelErrorDetails = {},
   ) {
     super(message);
   }
+}
+
+/** A refusal says nothing of the agent's work, so it is an error and no failed task. */
+export function refusalOf({ refusal }: Reply): ModelError | undefined {
+  return refusal
+    ? new ModelError("rejected", `the model declined to answer (${refusal})`)
+    : undefined;
 }

@@ -3,8 +3,12 @@ import type {
   LanguageModelV3Message,
   LanguageModelV3Prompt,
 } from "@ai-sdk/provider";
-import type { Message, ToolSpec } from "../domain/messages.js";
+import type { Message, Opaque, ToolSpec } from "../domain/messages.js";
 import type { Dialect } from "./dialects.js";
+
+type Assistant = Extract<Message, { role: "assistant" }>;
+type AssistantPart = Extract<LanguageModelV3Message, { role: "assistant" }>["content"][number];
+type OpaquePart = Opaque["parts"][number];
 
 /** Takes a tidy history. */
 export function toSdkPrompt(messages: readonly Message[], dialect: Dialect): LanguageModelV3Prompt {
@@ -33,6 +37,39 @@ export function toSdkTools(
   }));
 }
 
+/** The reply's parts in the order that the model gave them, with the text and calls as they are now. */
+function assistantParts({ content, toolCalls, opaque }: Assistant): AssistantPart[] {
+  const given = opaque?.parts ?? [];
+  const texts = given.filter((part) => part.type === "text");
+  const keptLength = texts.reduce((sum, { length }) => sum + length, 0) === content.length;
+  const order: OpaquePart[] = [...given];
+  if (texts.length === 0) {
+    const firstCall = order.findIndex(({ type }) => type === "call");
+    order.splice(firstCall < 0 ? order.length : firstCall, 0, { type: "text", length: 0 });
+  }
+  const calls = [...toolCalls];
+  let unsaid = content;
+  const partFor = (part: OpaquePart): AssistantPart[] => {
+    const { options: providerOptions } = part;
+    if (part.type === "reasoning") return [{ type: "reasoning", text: part.text, providerOptions }];
+    if (part.type === "text") {
+      const text = keptLength ? unsaid.slice(0, part.length) : unsaid;
+      unsaid = unsaid.slice(text.length);
+      return text.trim() ? [{ type: "text", text, providerOptions }] : [];
+    }
+    // A malformed call goes back with its empty `args`: servers parse the arguments in a history.
+    return calls.splice(0, 1).map(({ id, name, args }) => ({
+      type: "tool-call",
+      toolCallId: id,
+      toolName: name,
+      input: args,
+      providerOptions,
+    }));
+  };
+  // A hook may have added calls.
+  return [...order, ...toolCalls.map((): OpaquePart => ({ type: "call" }))].flatMap(partFor);
+}
+
 function toSdkMessage(message: Message): LanguageModelV3Message {
   const text = { type: "text" as const, text: message.content };
   switch (message.role) {
@@ -40,16 +77,12 @@ function toSdkMessage(message: Message): LanguageModelV3Message {
       return { role: "system", content: message.content };
     case "user":
       return { role: "user", content: [text] };
-    case "assistant": {
-      // A malformed call goes back with its empty `args`: servers parse the arguments in a history.
-      const calls = message.toolCalls.map(({ id, name, args }) => ({
-        type: "tool-call" as const,
-        toolCallId: id,
-        toolName: name,
-        input: args,
-      }));
-      return { role: "assistant", content: message.content ? [text, ...calls] : calls };
-    }
+    case "assistant":
+      return {
+        role: "assistant",
+        content: assistantParts(message),
+        providerOptions: message.opaque?.options,
+      };
     case "tool": {
       const { callId: toolCallId, name: toolName, content: value } = message;
       return {

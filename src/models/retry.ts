@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Completion, type Model, ModelError, type ModelRequest } from "./model.js";
+import { type Completion, type Cost, type Model, ModelError, type ModelRequest } from "./model.js";
 
 export const PROBE_PROMPT = "Are you there? Answer in one word.";
 const PROBE: ModelRequest = {
@@ -32,8 +32,8 @@ export type RetryOptions = {
   inTurn?: <T>(request: () => Promise<T>) => Promise<T>;
   /** Gets the reason when waiting starts or the reason changes, and null when waiting ends. */
   onWait: (reason: string | null) => Promise<void>;
-  /** Gets each probe that was answered, since it is billed. */
-  onProbe: (completion: Completion) => Promise<void>;
+  /** Gets the cost of what the caller never sees: probes, and replies that broke off. */
+  onCost: (cost: Cost) => Promise<void>;
   delays?: Partial<Delays>;
 };
 
@@ -86,7 +86,7 @@ function attempt<Result extends Completion>(
 
 async function send<Result extends Completion>(
   call: Call<Result>,
-  { signal, beforeAttempt }: RetryOptions,
+  { signal, beforeAttempt, onCost }: RetryOptions,
 ): Promise<Timed<Result> | ModelError> {
   signal?.throwIfAborted();
   await beforeAttempt();
@@ -95,8 +95,9 @@ async function send<Result extends Completion>(
     const completion = await call(signal);
     return { ...completion, durationMs: Math.round(performance.now() - start) };
   } catch (error) {
-    if (error instanceof ModelError) return error;
-    throw error;
+    if (!(error instanceof ModelError)) throw error;
+    if (error.details.cost) await onCost(error.details.cost);
+    return error;
   }
 }
 
@@ -107,8 +108,8 @@ async function answersProbe(model: Model, options: RetryOptions): Promise<boolea
     // A refusal is an answer too, and no wait would change it.
     return !canPass(outcome);
   }
-  const { reply, usage, usd } = outcome;
-  await options.onProbe({ reply, usage, usd });
+  const { usage, usd } = outcome;
+  await options.onCost({ usage, usd });
   return true;
 }
 
@@ -142,7 +143,7 @@ class Backoff {
     if (this.reason !== undefined) await this.options.onWait(null).catch(() => {});
   }
 
-  private nextDelay({ retryAfterMs = 0 }: ModelError): number {
+  private nextDelay({ details: { retryAfterMs = 0 } }: ModelError): number {
     const { firstMs, longestMs, longestRetryAfterMs } = this.delays;
     const ceiling = Math.min(longestMs, firstMs * 2 ** this.waits++);
     const jittered = ceiling * (0.5 + Math.random() / 2);

@@ -3,9 +3,9 @@ import { seedFrom } from "../domain/hash.js";
 import type { Entry } from "../domain/journal.js";
 import { NO_USAGE } from "../domain/messages.js";
 import type { ForeignRequest, Forwarded, Forwarder } from "../models/forwarder.js";
-import { ModelError } from "../models/model.js";
+import type { Json } from "../models/json.js";
+import { ModelError, refusalOf } from "../models/model.js";
 import type { Call, Timed } from "../models/retry.js";
-import type { Json } from "../models/wire/wire.js";
 import type { Charge } from "../store/ledger.js";
 import { Clock } from "./clock.js";
 import { FILES_HEADER } from "./places.js";
@@ -30,7 +30,7 @@ export class Calls {
   turns = 0;
   /** The limit at which the program was stopped. */
   limit: Ending | undefined;
-  /** Why the server refused the latest call, if it did. */
+  /** Why the server or the model refused the latest call, if it did. */
   refusal: ModelError | undefined;
   readonly clock: Clock;
   private failure: { error: unknown } | undefined;
@@ -71,10 +71,9 @@ export class Calls {
     throw new Error("The episode is over.");
   }
 
-  private noteSteps({ body, headers }: ForeignRequest): Promise<void> {
-    const { forwarder, record } = this.options;
+  private noteSteps({ wire, body, headers }: ForeignRequest): Promise<void> {
     const files = headers[FILES_HEADER]?.toString();
-    return record(this.steps.observe(forwarder.wire.outputsIn(body), files));
+    return this.options.record(this.steps.observe(wire.outputsIn(body), files));
   }
 
   private async buy(request: ForeignRequest, hungUp: () => boolean): Promise<Json> {
@@ -105,7 +104,8 @@ export class Calls {
     if (attempts > 1 && hungUp()) {
       throw new ImpatientAgentError("the agent gave up on a call that an outage had held up");
     }
-    this.refusal = undefined;
+    // The program gets a refusal as it would from the provider, and may recover from it.
+    this.refusal = refusalOf(reply);
     this.steps.expect(reply.toolCalls);
     this.clock.start(durationMs);
     return answer;

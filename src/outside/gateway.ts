@@ -6,10 +6,9 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { messageOf } from "../domain/errors.js";
 import type { ForeignRequest, Forwarder } from "../models/forwarder.js";
-import { isObject, parseJson } from "../models/json.js";
+import { isObject, type Json, parseJson } from "../models/json.js";
 import { ModelError } from "../models/model.js";
 import { holdsLink } from "../models/wire/links.js";
-import type { Json } from "../models/wire/wire.js";
 
 /** Anthropic's limit on a request. */
 const MAX_BODY_BYTES = 32 * 2 ** 20;
@@ -38,9 +37,15 @@ class Refusal extends Error {
 export async function openGateway(forwarder: Forwarder, answer: Answerer): Promise<Gateway> {
   const inTurn = pLimit(1);
   const serve = async (incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> => {
-    const body = await readRequest(incoming, forwarder.route);
-    const reply = await answer({ body, headers: incoming.headers }, () => outgoing.destroyed);
-    if (body.stream) send(outgoing, 200, "text/event-stream", forwarder.wire.stream(reply));
+    const [path = ""] = incoming.url?.split("?") ?? [];
+    const wire = forwarder.wires.find(({ serves }) => incoming.method === "POST" && serves(path));
+    if (!wire) {
+      const routes = forwarder.wires.map(({ route }) => `POST ${route}`).join(", ") || "no route";
+      throw new Refusal(404, `For this model, Pawl's gateway serves only ${routes}.`);
+    }
+    const body = await readRequest(incoming);
+    const reply = await answer({ wire, body, headers: incoming.headers }, () => outgoing.destroyed);
+    if (wire.wantsStream(path, body)) send(outgoing, 200, "text/event-stream", wire.stream(reply));
     else send(outgoing, 200, "application/json", JSON.stringify(reply));
   };
   const server = createServer({ requestTimeout: 0 }, (incoming, outgoing) => {
@@ -67,10 +72,7 @@ export async function openGateway(forwarder: Forwarder, answer: Answerer): Promi
   };
 }
 
-async function readRequest(incoming: IncomingMessage, route: string): Promise<Json> {
-  if (incoming.method !== "POST" || incoming.url?.split("?")[0] !== route) {
-    throw new Refusal(404, `Pawl's gateway serves only POST ${route}.`);
-  }
+async function readRequest(incoming: IncomingMessage): Promise<Json> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of incoming as AsyncIterable<Buffer>) {
@@ -85,11 +87,12 @@ async function readRequest(incoming: IncomingMessage, route: string): Promise<Js
   return body;
 }
 
-/** In a shape that clients of all three APIs read, and with a status that they do not retry. */
+/** In a shape that clients of every API read, and with a status that they do not retry. */
 function refuse(outgoing: ServerResponse, cause: unknown): void {
   const overflow = cause instanceof ModelError && cause.kind === "overflow";
   const error = {
     type: "invalid_request_error",
+    status: "INVALID_ARGUMENT",
     // Anthropic's words and OpenAI's code, by which a program knows to shorten its conversation.
     message: overflow ? "prompt is too long" : messageOf(cause),
     code: overflow ? "context_length_exceeded" : null,

@@ -9,6 +9,7 @@ import { ACCESS_PROMPT, withQuickRetries } from "../models/checks.js";
 import { Forwarder } from "../models/forwarder.js";
 import { splitModel } from "../models/keys.js";
 import type { Charge } from "../store/ledger.js";
+import type { Environment } from "../system/environment.js";
 import { adapterFor } from "./agents/index.js";
 import { type SessionOptions, withSession } from "./session.js";
 
@@ -18,7 +19,7 @@ const LIMITS = { maxTurns: 3, timeoutSeconds: 300 };
 export type Trial = {
   agent: OutsideAgent;
   settings: ModelSettings;
-  apiKey: string | undefined;
+  environment: Environment;
   harness: HarnessFiles;
   /** Any of the run's tasks. Only its sandbox is used. */
   bench: TaskBench;
@@ -46,7 +47,7 @@ export async function proveHarnessArrives(trial: Trial): Promise<Charge[]> {
     harness: { ...harness, [NOTES_FILE]: `${harness[NOTES_FILE] ?? ""}\n\n${marker}` },
     instruction: ACCESS_PROMPT,
     model: splitModel(settings.model).name,
-    forwarder: new Forwarder(settings, trial.apiKey),
+    forwarder: new Forwarder(settings, trial.environment),
     seedKey: "preflight",
     limits: LIMITS,
     commandTimeoutSeconds: LIMITS.timeoutSeconds,

@@ -52,7 +52,6 @@ describe("the simulated models' server", () => {
 
   it("refuses what it cannot answer, and does not count it", async () => {
     expect((await post({ ...request, model: "other" })).status).toBe(404);
-    expect((await post({ ...request, stream: true })).status).toBe(400);
     expect((await post(undefined)).status).toBe(400);
     expect(server.stats()).toEqual({ requests: 0, distinct: 0 });
   });

@@ -32,7 +32,7 @@ describe.each(["openai-compatible/tiny", "anthropic/claude-sonnet-4-5", "openai/
       ["unavailable", 429, nested("Rate limit reached", { code: "rate_limit_exceeded" })],
       ["unavailable", 502, "<html>\n<h1>Bad Gateway</h1>\n</html>"],
       ["unavailable", 503, nested("Loading model")],
-      ["unavailable", 504, ""],
+      ["transient", 504, ""],
       ["unavailable", 529, anthropic("overloaded_error", "Overloaded")],
       ["unavailable", 200, anthropic("overloaded_error", "Overloaded")],
       ["unavailable", 200, nested("Upstream is busy", { code: 503 })],
@@ -141,7 +141,7 @@ it("reads Retry-After as seconds or as a date", async () => {
     body: "",
     headers: { "retry-after": "2" },
   }));
-  expect((await failureOf(model.complete(REQUEST))).retryAfterMs).toBe(2000);
+  expect((await failureOf(model.complete(REQUEST))).details.retryAfterMs).toBe(2000);
   const now = Date.parse("2030-01-01T00:00:00Z");
   expect(retryAfterMs("Tue, 01 Jan 2030 00:00:30 GMT", now)).toBe(30_000);
   expect(retryAfterMs("Mon, 31 Dec 2029 00:00:00 GMT", now)).toBe(0);

@@ -50,10 +50,13 @@ export const REQUEST: ModelRequest = {
 };
 
 export function modelAt(baseUrl: string, settings: Partial<ModelSettings> = {}, key?: string) {
-  return createModel(
-    modelSettingsSchema.parse({ model: "openai-compatible/org/tiny", baseUrl, ...settings }),
-    key,
-  );
+  const parsed = modelSettingsSchema.parse({
+    model: "openai-compatible/org/tiny",
+    baseUrl,
+    ...(key && { apiKeyEnv: "MINE" }),
+    ...settings,
+  });
+  return createModel(parsed, { MINE: key });
 }
 
 export async function scripted(handler: ModelHandler, settings?: Partial<ModelSettings>) {

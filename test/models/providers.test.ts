@@ -112,6 +112,8 @@ describe("openai-compatible", () => {
       max_tokens: 4096,
       temperature: 0,
       seed: 7,
+      stream: true,
+      stream_options: { include_usage: true },
       tools: [BASH, SUBMIT].map((tool) => ({ type: "function", function: tool })),
       messages: [
         { role: "system", content: "Be brief." },
@@ -142,7 +144,7 @@ describe("openai-compatible", () => {
     [{ content: "Write:\n<think>\n</think>" }, "Write:\n<think>\n</think>", undefined],
   ])("separates the reasoning in %j", async (message, content, reasoning) => {
     const { reply } = await exchange(chatReply(message));
-    expect(reply).toEqual({ content, reasoning, toolCalls: [], truncated: false });
+    expect([reply.content, reply.reasoning]).toEqual([content, reasoning]);
   });
 
   it("reads sloppy calls, and gives them the same ids every time", async () => {
@@ -230,7 +232,7 @@ describe("anthropic", () => {
 
   it("reads the reply, and prices cached tokens at Anthropic's rates", async () => {
     const { reply, usage, usd } = await exchange(anthropicReply(), settings);
-    expect(reply).toEqual({
+    expect(reply).toMatchObject({
       content: "Listing.",
       reasoning: "Hm.",
       toolCalls: [bash("toolu_1", "ls")],
@@ -283,12 +285,12 @@ describe("openai", () => {
   });
 
   it.each([
-    [undefined, 1000 * 2 + 50 * 10],
+    [undefined, 200 * 2 + 800 * 0.2 + 50 * 10],
     [0.5, 200 * 2 + 800 * 0.5 + 50 * 10],
   ])("reads the reply, and prices it with cacheRead %s", async (cacheRead, millionths) => {
     const price = { input: 2, output: 10, cacheRead };
     const { reply, usage, usd } = await exchange(OPENAI_REPLY, { model, price });
-    expect(reply).toEqual({
+    expect(reply).toMatchObject({
       content: "Listing.",
       toolCalls: [bash("call_1", "ls")],
       truncated: false,
@@ -333,8 +335,9 @@ describe.each([
 });
 
 it("refuses settings that can never work", () => {
-  const settings = modelSettingsSchema.parse({ model: "openai-compatible/tiny" });
-  expect(() => createModel(settings, undefined)).toThrow(InputError);
-  const streaming = { ...settings, baseUrl: "http://127.0.0.1/v1", extraBody: { stream: true } };
-  expect(() => createModel(streaming, undefined)).toThrow(/remove stream/);
+  const create = (model) => () => createModel(modelSettingsSchema.parse({ model }), {});
+  expect(create("openai-compatible/tiny")).toThrow(InputError);
+  expect(create("azure/mine")).toThrow(/needs a baseUrl/);
+  expect(create("bedrock/us.amazon.nova-pro-v1:0")).toThrow(/needs a region/);
+  expect(create("vertex/gemini-3.8-flash")).toThrow(/needs a project/);
 });

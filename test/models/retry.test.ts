@@ -1,6 +1,7 @@
 import { afterEach, expect, it, vi } from "vitest";
 import {
   type Completion,
+  type Cost,
   type Model,
   ModelError,
   type ModelErrorKind,
@@ -24,7 +25,7 @@ function watchers() {
   return {
     beforeAttempt: vi.fn(async () => {}),
     onWait: vi.fn(async (_reason: string | null) => {}),
-    onProbe: vi.fn(async (_completion: Completion) => {}),
+    onCost: vi.fn(async (_cost: Cost) => {}),
     delays: { firstMs: 1, longestMs: 1 },
   };
 }
@@ -68,10 +69,10 @@ it("waits out an outage without probing", async () => {
 });
 
 it("gives up a poisoned request once the server has answered a probe", async () => {
-  const { outcome, sent, onWait, onProbe } = run([...times(4, "transient"), "ok", "transient"]);
+  const { outcome, sent, onWait, onCost } = run([...times(4, "transient"), "ok", "transient"]);
   expect((await failureOf(outcome)).kind).toBe("transient");
   expect(sent.join("")).toBe("rrrrpr");
-  expect(onProbe.mock.calls).toEqual([[DONE]]);
+  expect(onCost.mock.calls).toEqual([[{ usage: DONE.usage, usd: null }]]);
   expect(onWait.mock.calls).toEqual([["transient"], [null]]);
 });
 
@@ -109,19 +110,25 @@ it("waits out a server that answers every request with a 500", async () => {
 
 it("follows Retry-After up to its cap, and checks in while it waits", async () => {
   const delays = { firstMs: 1, longestRetryAfterMs: 20, checkEveryMs: 2 };
-  const { outcome, beforeAttempt } = run([new ModelError("unavailable", "busy", 1e9), "ok"], {
-    delays,
-  });
+  const { outcome, beforeAttempt } = run(
+    [new ModelError("unavailable", "busy", { retryAfterMs: 1e9 }), "ok"],
+    {
+      delays,
+    },
+  );
   await outcome;
   expect(beforeAttempt).toHaveBeenCalledTimes(2 + 9);
 });
 
 it("lets beforeAttempt end a long wait", async () => {
   const paused = new Error("paused");
-  const { outcome, sent, onWait } = run([new ModelError("unavailable", "busy", 1e9)], {
-    beforeAttempt: vi.fn().mockResolvedValueOnce(undefined).mockRejectedValue(paused),
-    delays: { checkEveryMs: 1 },
-  });
+  const { outcome, sent, onWait } = run(
+    [new ModelError("unavailable", "busy", { retryAfterMs: 1e9 })],
+    {
+      beforeAttempt: vi.fn().mockResolvedValueOnce(undefined).mockRejectedValue(paused),
+      delays: { checkEveryMs: 1 },
+    },
+  );
   await expect(outcome).rejects.toBe(paused);
   expect(sent).toEqual(["r"]);
   expect(onWait.mock.calls).toEqual([["busy"], [null]]);
@@ -131,7 +138,7 @@ it("ends a wait with the signal's reason", async () => {
   const stop = new AbortController();
   const reason = new Error("cancelled");
   const onWait = vi.fn(async () => stop.abort(reason));
-  const { outcome } = run([new ModelError("unavailable", "busy", 1e9)], {
+  const { outcome } = run([new ModelError("unavailable", "busy", { retryAfterMs: 1e9 })], {
     signal: stop.signal,
     onWait,
   });

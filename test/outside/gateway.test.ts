@@ -3,6 +3,7 @@ import { afterEach, expect, it, vi } from "vitest";
 import { modelSettingsSchema } from "../../src/domain/model-settings.js";
 import { DIALECTS } from "../../src/models/dialects.js";
 import { Forwarder } from "../../src/models/forwarder.js";
+import { apisOf } from "../../src/models/routes.js";
 import { commandAgent } from "../../src/outside/agents/command.js";
 import { Calls, ImpatientAgentError } from "../../src/outside/calls.js";
 import { openGateway } from "../../src/outside/gateway.js";
@@ -25,8 +26,12 @@ async function connect(provider, pay = (call) => call()) {
         )
       : await startProviderServer(reply);
   const baseUrl = server.baseUrl ?? server.settings.baseUrl;
-  const settings = modelSettingsSchema.parse({ model: `${provider}/chosen`, baseUrl });
-  const forwarder = new Forwarder(settings, KEY);
+  const settings = modelSettingsSchema.parse({
+    model: `${provider}/chosen`,
+    baseUrl,
+    apiKeyEnv: "KEY",
+  });
+  const forwarder = new Forwarder(settings, { KEY });
   const charges = [];
   const calls = new Calls(
     {
@@ -46,32 +51,35 @@ async function connect(provider, pay = (call) => call()) {
   opened.push(server, gateway, { close: () => calls.clock.stop() });
   const dispatcher = new Agent({ connect: { socketPath: gateway.socketPath } });
   const send = (url, init) => fetch(url, { ...init, dispatcher });
-  const post = (body, { path = forwarder.route, ...init } = {}) =>
+  const post = (body, { path = forwarder.wires[0].route, ...init } = {}) =>
     send(`http://localhost${path}`, { method: "POST", body: JSON.stringify(body), ...init });
   return { server, gateway, calls, charges, send, post, hungUp: () => hungUp() };
 }
 
-it.each(Object.keys(DIALECTS))("streams a whole answer as clients of %s read it", async (name) => {
-  const { send, charges } = await connect(name);
-  const settings = { baseURL: "http://localhost/v1", apiKey: "placeholder", fetch: send };
-  const sdk = await DIALECTS[name].load("another", settings);
-  const partsFor = async (text) => {
-    const { stream } = await sdk.doStream({
-      prompt: [{ role: "user", content: [{ type: "text", text }] }],
-    });
-    const parts = [];
-    for await (const part of stream) parts.push(part);
-    expect(parts.filter(({ type }) => type === "error")).toEqual([]);
-    return parts;
-  };
+it.each(["openai-compatible", "anthropic", "openai"])(
+  "streams a whole answer as clients of %s read it",
+  async (name) => {
+    const { send, charges } = await connect(name);
+    const settings = { baseURL: "http://localhost/v1", apiKey: "placeholder", fetch: send };
+    const sdk = await DIALECTS[apisOf(`${name}/`)[0]].load("another", settings);
+    const partsFor = async (text) => {
+      const { stream } = await sdk.doStream({
+        prompt: [{ role: "user", content: [{ type: "text", text }] }],
+      });
+      const parts = [];
+      for await (const part of stream) parts.push(part);
+      expect(parts.filter(({ type }) => type === "error")).toEqual([]);
+      return parts;
+    };
 
-  expect(await partsFor("work")).toContainEqual(
-    expect.objectContaining({ type: "tool-call", toolName: "bash", input: '{"command":"ls"}' }),
-  );
-  const parts = await partsFor("finish");
-  expect(parts).toContainEqual(expect.objectContaining({ type: "text-delta", delta: "Done." }));
-  expect(parts.at(-1).usage.inputTokens.total).toBe(charges[1].usage.inputTokens);
-});
+    expect(await partsFor("work")).toContainEqual(
+      expect.objectContaining({ type: "tool-call", toolName: "bash", input: '{"command":"ls"}' }),
+    );
+    const parts = await partsFor("finish");
+    expect(parts).toContainEqual(expect.objectContaining({ type: "text-delta", delta: "Done." }));
+    expect(parts.at(-1).usage.inputTokens.total).toBe(charges[1].usage.inputTokens);
+  },
+);
 
 it("keeps a request to the configured model, and to tools that run in the sandbox", async () => {
   const anthropic = await connect("anthropic");
@@ -79,7 +87,7 @@ it("keeps a request to the configured model, and to tools that run in the sandbo
   const headers = { "anthropic-beta": "b", "x-api-key": "its own", cookie: "c" };
   await anthropic.post({ model: "dearer", messages: [], tools, mcp_servers: [{}] }, { headers });
   const [request] = anthropic.server.requests;
-  expect(request.body).toEqual({ model: "chosen", messages: [], tools: [tools[0]] });
+  expect(request.body).toEqual({ model: "chosen", messages: [], tools: [tools[0]], stream: true });
   expect(request.headers).toMatchObject({ "anthropic-beta": "b", "x-api-key": KEY });
   expect(request.headers.cookie).toBeUndefined();
   expect(anthropic.charges[0].usage).toMatchObject({ inputTokens: 100, cacheReadTokens: 40 });
@@ -93,6 +101,7 @@ it("keeps a request to the configured model, and to tools that run in the sandbo
     input: [{ type: "additional_tools", tools: [offered[0]] }],
     tools: [offered[0]],
     store: false,
+    stream: true,
   });
 });
 

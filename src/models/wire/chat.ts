@@ -1,31 +1,14 @@
 import { z } from "zod";
-import { isObject } from "../json.js";
+import type { Reply } from "../../domain/messages.js";
+import { isObject, objectsIn, omit } from "../json.js";
 import { readArguments } from "../reply.js";
-import {
-  countSchema,
-  keepTools,
-  objectsIn,
-  omit,
-  type Reading,
-  textOf,
-  those,
-  type Wire,
-} from "./wire.js";
+import { keepTools, OPENROUTER_FIELDS, servedAt, textOf, those, type Wire } from "./wire.js";
 
-/** OpenAI's search, and OpenRouter's plug-ins and fallback models. */
-const PROVIDER_FIELDS = ["web_search_options", "plugins", "models"];
+/** OpenAI's search, and Azure's. */
+const PROVIDER_FIELDS = ["web_search_options", "data_sources", ...OPENROUTER_FIELDS];
 
 const choiceSchema = z.object({ finish_reason: z.string().nullish(), message: z.looseObject({}) });
-const answerSchema = z.object({
-  choices: z.tuple([choiceSchema], z.unknown()),
-  usage: z
-    .object({
-      prompt_tokens: countSchema,
-      prompt_tokens_details: z.object({ cached_tokens: countSchema }).nullish(),
-      completion_tokens: countSchema,
-    })
-    .nullish(),
-});
+const answerSchema = z.object({ choices: z.tuple([choiceSchema], z.unknown()) });
 const callSchema = z
   .object({
     id: z.string().catch(""),
@@ -42,31 +25,25 @@ const outputSchema = z
 
 /** Chat Completions. */
 export const chatWire: Wire = {
+  api: "chat",
+  ...servedAt("/v1/chat/completions"),
   headers: [],
 
-  confine: (request, seed) => ({
+  confine: (request, { name, seed }) => ({
     seed,
     ...keepTools(omit(request, PROVIDER_FIELDS), ({ type }) => type === "function"),
+    model: name,
   }),
 
   outputsIn: ({ messages }) => those(outputSchema, messages),
 
-  read(answer): Reading {
-    const { choices, usage } = answerSchema.parse(answer);
-    const [{ message, finish_reason }] = choices;
+  read(answer): Reply {
+    const [{ message, finish_reason }] = answerSchema.parse(answer).choices;
     return {
-      reply: {
-        content: textOf(message.content),
-        reasoning: textOf(message.reasoning_content || message.reasoning) || undefined,
-        toolCalls: those(callSchema, message.tool_calls),
-        truncated: finish_reason === "length",
-      },
-      usage: {
-        inputTokens: usage?.prompt_tokens ?? 0,
-        cacheReadTokens: usage?.prompt_tokens_details?.cached_tokens ?? 0,
-        cacheWriteTokens: 0,
-        outputTokens: usage?.completion_tokens ?? 0,
-      },
+      content: textOf(message.content),
+      reasoning: textOf(message.reasoning_content || message.reasoning) || undefined,
+      toolCalls: those(callSchema, message.tool_calls),
+      truncated: finish_reason === "length",
     };
   },
 

@@ -1,31 +1,23 @@
 import { z } from "zod";
+import type { Reply } from "../../domain/messages.js";
+import { type Json, objectsIn, omit } from "../json.js";
 import {
-  countSchema,
-  type Json,
   keepTools,
   namedEvents,
-  objectsIn,
-  omit,
-  type Reading,
+  OPENROUTER_FIELDS,
+  servedAt,
   textOf,
   those,
   type Wire,
 } from "./wire.js";
 
+const PROVIDER_FIELDS = ["mcp_servers", "container", "fallbacks", ...OPENROUTER_FIELDS];
 /** Anthropic's own tools are named with a date. These are the ones that the caller runs. */
 const CLIENT_TOOL = /^(custom$|(bash|text_editor|computer|memory)_\d)/;
 
 const answerSchema = z.object({
   content: z.array(z.unknown()),
   stop_reason: z.string().nullish(),
-  usage: z
-    .object({
-      input_tokens: countSchema,
-      cache_read_input_tokens: countSchema,
-      cache_creation_input_tokens: countSchema,
-      output_tokens: countSchema,
-    })
-    .nullish(),
 });
 const thoughtSchema = z.object({ thinking: z.string() }).transform(({ thinking }) => thinking);
 const callSchema = z
@@ -42,38 +34,32 @@ const outputSchema = z
 
 /** Anthropic's Messages API. */
 export const messagesWire: Wire = {
+  api: "messages",
+  ...servedAt("/v1/messages"),
   headers: ["anthropic-version", "anthropic-beta"],
 
-  confine: (request) =>
-    keepTools(omit(request, ["mcp_servers", "container", "fallbacks"]), ({ type }) =>
+  confine: (request, { name }) => ({
+    ...keepTools(omit(request, PROVIDER_FIELDS), ({ type }) =>
       CLIENT_TOOL.test(String(type ?? "custom")),
     ),
+    model: name,
+  }),
 
   outputsIn: ({ messages }) =>
     objectsIn(messages).flatMap(({ content }) => those(outputSchema, content)),
 
-  read(answer): Reading {
-    const { content, stop_reason, usage } = answerSchema.parse(answer);
-    const cacheReadTokens = usage?.cache_read_input_tokens ?? 0;
-    const cacheWriteTokens = usage?.cache_creation_input_tokens ?? 0;
+  read(answer): Reply {
+    const { content, stop_reason } = answerSchema.parse(answer);
     return {
-      reply: {
-        content: textOf(content),
-        reasoning: those(thoughtSchema, content).join("\n") || undefined,
-        toolCalls: those(callSchema, content),
-        truncated: stop_reason === "max_tokens",
-      },
-      usage: {
-        inputTokens: (usage?.input_tokens ?? 0) + cacheReadTokens + cacheWriteTokens,
-        cacheReadTokens,
-        cacheWriteTokens,
-        outputTokens: usage?.output_tokens ?? 0,
-      },
+      content: textOf(content),
+      reasoning: those(thoughtSchema, content).join("\n") || undefined,
+      toolCalls: those(callSchema, content),
+      truncated: stop_reason === "max_tokens" || stop_reason === "model_context_window_exceeded",
     };
   },
 
   stream(answer): string {
-    const { content, stop_reason, stop_sequence = null, usage } = answer;
+    const { content, stop_reason, stop_sequence = null, stop_details, usage } = answer;
     const blocks = objectsIn(content).flatMap((block, index) => {
       const { opening, deltas } = splitBlock(block);
       return [
@@ -85,7 +71,7 @@ export const messagesWire: Wire = {
     return namedEvents([
       { type: "message_start", message: { ...answer, content: [], stop_reason: null } },
       ...blocks,
-      { type: "message_delta", delta: { stop_reason, stop_sequence }, usage },
+      { type: "message_delta", delta: { stop_reason, stop_sequence, stop_details }, usage },
       { type: "message_stop" },
     ]);
   },

@@ -1,14 +1,13 @@
 import { z } from "zod";
+import type { Reply } from "../../domain/messages.js";
+import { type Json, objectsIn, omit } from "../json.js";
 import { readArguments } from "../reply.js";
 import {
-  countSchema,
-  type Json,
   keepTools,
   namedEvents,
-  objectsIn,
-  omit,
-  type Reading,
+  OPENROUTER_FIELDS,
   type StreamEvent,
+  servedAt,
   textOf,
   those,
   type Wire,
@@ -20,15 +19,6 @@ const STATEFUL_FIELDS = ["previous_response_id", "conversation", "prompt", "back
 const answerSchema = z.object({
   output: z.array(z.unknown()),
   status: z.string().nullish(),
-  usage: z
-    .object({
-      input_tokens: countSchema,
-      input_tokens_details: z
-        .object({ cached_tokens: countSchema, cache_write_tokens: countSchema })
-        .nullish(),
-      output_tokens: countSchema,
-    })
-    .nullish(),
 });
 const namedSchema = z.object({ call_id: z.string(), name: z.string() });
 const callSchema = z.union([
@@ -50,38 +40,33 @@ function runsInSandbox({ type, execution }: Json): boolean {
 
 /** OpenAI's Responses API. */
 export const responsesWire: Wire = {
+  api: "responses",
+  ...servedAt("/v1/responses"),
   // With the second, Codex lists its tools in an item of the input.
   headers: ["openai-beta", "x-openai-internal-codex-responses-lite"],
 
-  confine(request): Json {
+  confine(request, { name }): Json {
     const input = Array.isArray(request.input)
       ? objectsIn(request.input).map((item) => keepTools(item, runsInSandbox))
       : request.input;
-    return { ...keepTools(omit(request, STATEFUL_FIELDS), runsInSandbox), input, store: false };
+    const kept = omit(request, [...STATEFUL_FIELDS, ...OPENROUTER_FIELDS]);
+    return { ...keepTools(kept, runsInSandbox), model: name, input, store: false };
   },
 
   outputsIn: ({ input }) => those(outputSchema, input),
 
-  read(answer): Reading {
-    const { output, status, usage } = answerSchema.parse(answer);
+  read(answer): Reply {
+    const { output, status } = answerSchema.parse(answer);
     const textIn = (kind: string, field: string): string =>
       objectsIn(output)
         .filter(({ type }) => type === kind)
         .map((item) => textOf(item[field]))
         .join("\n");
     return {
-      reply: {
-        content: textIn("message", "content"),
-        reasoning: textIn("reasoning", "summary").trim() || undefined,
-        toolCalls: those(callSchema, output),
-        truncated: status === "incomplete",
-      },
-      usage: {
-        inputTokens: usage?.input_tokens ?? 0,
-        cacheReadTokens: usage?.input_tokens_details?.cached_tokens ?? 0,
-        cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens ?? 0,
-        outputTokens: usage?.output_tokens ?? 0,
-      },
+      content: textIn("message", "content"),
+      reasoning: textIn("reasoning", "summary").trim() || undefined,
+      toolCalls: those(callSchema, output),
+      truncated: status === "incomplete",
     };
   },
 

@@ -1,0 +1,114 @@
+import { z } from "zod";
+import type { Reply } from "../../domain/messages.js";
+import { callIdFrom } from "../history.js";
+import { asObject, isObject, type Json, objectsIn, omit } from "../json.js";
+import { those, type Wire } from "./wire.js";
+
+/** Google takes each field under two names. */
+const STATEFUL_FIELDS = ["cachedContent", "cached_content", "model"];
+const COUNT_FIELDS = ["candidateCount", "candidate_count"];
+
+const answerSchema = z.object({
+  candidates: z.tuple(
+    [z.object({ content: z.unknown().optional(), finishReason: z.string().nullish() })],
+    z.unknown(),
+  ),
+});
+const textSchema = z.object({ text: z.string(), thought: z.boolean().catch(false) });
+const callSchema = z
+  .object({
+    functionCall: z.object({
+      id: z.string(),
+      name: z.string(),
+      args: z.record(z.string(), z.unknown()).default({}),
+    }),
+  })
+  .transform(({ functionCall }) => functionCall);
+const outputSchema = z
+  .object({ functionResponse: z.object({ id: z.string(), response: z.looseObject({}) }) })
+  .transform(({ functionResponse: { id, response } }) => {
+    const text = response.output ?? response.error ?? response.content;
+    return { callId: id, output: typeof text === "string" ? text : JSON.stringify(response) };
+  });
+
+/** Google's generateContent. The model and the wish for a stream are in the path. */
+export const geminiWire: Wire = {
+  api: "gemini",
+  route: "/v1beta/models/NAME:generateContent",
+  serves: (path) => /^\/v1(beta)?\/models\/.+:(generate|streamGenerate)Content$/.test(path),
+  wantsStream: (path) => path.endsWith(":streamGenerateContent"),
+  headers: [],
+
+  confine({ tools, generationConfig, generation_config, ...request }, { provider, seed }): Json {
+    // Google itself runs every other kind of tool.
+    const declared = objectsIn(tools).flatMap((tool) =>
+      objectsIn(tool.functionDeclarations ?? tool.function_declarations),
+    );
+    const config = omit(asObject(generationConfig ?? generation_config), COUNT_FIELDS);
+    return {
+      ...omit(request, STATEFUL_FIELDS),
+      ...(provider === "vertex" && { contents: objectsIn(request.contents).map(withoutIds) }),
+      ...(declared.length > 0 && { tools: [{ functionDeclarations: declared }] }),
+      generationConfig: { seed, ...config },
+    };
+  },
+
+  // A call may have no id. The program would make one up, and its result would match no call.
+  withCallIds: (answer, seed) => ({
+    ...answer,
+    ...(Array.isArray(answer.candidates) && {
+      candidates: objectsIn(answer.candidates).map((candidate) => {
+        if (!isObject(candidate.content)) return candidate;
+        const parts = objectsIn(candidate.content.parts).map((part, index) =>
+          isObject(part.functionCall)
+            ? { ...part, functionCall: { id: callIdFrom(seed, index), ...part.functionCall } }
+            : part,
+        );
+        return { ...candidate, content: { ...candidate.content, parts } };
+      }),
+    }),
+  }),
+
+  outputsIn: ({ contents }) =>
+    objectsIn(contents).flatMap(({ parts }) => those(outputSchema, parts)),
+
+  read(answer): Reply {
+    const [{ content, finishReason }] = answerSchema.parse(answer).candidates;
+    const { parts } = asObject(content);
+    const textWhere = (isThought: boolean): string =>
+      those(textSchema, parts)
+        .filter(({ thought }) => thought === isThought)
+        .map(({ text }) => text)
+        .join("");
+    return {
+      content: textWhere(false),
+      reasoning: textWhere(true) || undefined,
+      toolCalls: those(callSchema, parts),
+      truncated: finishReason === "MAX_TOKENS",
+    };
+  },
+
+  /** Thoughts have events of their own, since Gemini CLI reads only the thought in one that has any. */
+  stream(answer): string {
+    const [candidate] = objectsIn(answer.candidates);
+    const parts = objectsIn(asObject(candidate?.content).parts);
+    const contentOf = (some: Json[]): Json => ({ content: { role: "model", parts: some } });
+    const thoughts = parts.filter(({ thought }) => thought);
+    const rest = { ...candidate, ...contentOf(parts.filter(({ thought }) => !thought)) };
+    return [
+      ...thoughts.map((part) => ({ candidates: [contentOf([part])] })),
+      thoughts.length > 0 ? { ...answer, candidates: [rest] } : answer,
+    ]
+      .map((event) => `data: ${JSON.stringify(event)}\r\n\r\n`)
+      .join("");
+  },
+};
+
+/** Vertex refuses them. */
+function withoutIds(content: Json): Json {
+  const parts = objectsIn(content.parts).map((part) => {
+    const field = ["functionCall", "functionResponse"].find((name) => isObject(part[name]));
+    return field ? { ...part, [field]: omit(asObject(part[field]), ["id"]) } : part;
+  });
+  return { ...content, parts };
+}
