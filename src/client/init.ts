@@ -2,13 +2,14 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
-import type { LayoutName } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import { surveyFolder } from "../harness/folder.js";
 import { findTestCommand, type TestCommand } from "../mining/test-command.js";
 import { quote } from "../sandbox/shell/supervisor-script.js";
+import type { Environment } from "../system/environment.js";
 import { packagePath } from "../system/paths.js";
 import { parseConfig } from "./config.js";
+import { rolesFor } from "./init-models.js";
 
 export type InitOptions = {
   model?: string | undefined;
@@ -27,13 +28,12 @@ export type Initialized = {
   next: string[];
 };
 
-const LOCAL_MODEL = "openai-compatible/qwen3-coder";
-const LOCAL_SERVER = "http://127.0.0.1:8000/v1";
-const CLAUDE_MODEL = "anthropic/claude-sonnet-4-5";
-const PROVIDER_OF = { "claude-code": "anthropic/", codex: "openai/" };
-
 /** Writes a configuration, and beside it whatever it names that is missing. Overwrites nothing. */
-export async function init(file: string, options: InitOptions): Promise<Initialized> {
+export async function init(
+  file: string,
+  options: InitOptions,
+  environment: Environment,
+): Promise<Initialized> {
   const path = resolve(file);
   if (existsSync(path)) throw new InputError(`${path} exists already, and was left as it is.`);
   const directory = dirname(path);
@@ -45,7 +45,7 @@ export async function init(file: string, options: InitOptions): Promise<Initiali
     tasks,
     harness: own ? "." : "./harness",
     layout: own?.layout,
-    ...rolesFor(options, own?.layout),
+    ...(await rolesFor(options, own?.layout, environment)),
   };
   parseConfig(settings, directory, () => "init");
 
@@ -73,7 +73,7 @@ export async function init(file: string, options: InitOptions): Promise<Initiali
 async function findHarness(
   directory: string,
 ): Promise<
-  { layout: keyof typeof PROVIDER_OF; rules: string | undefined; skills: string[] } | undefined
+  { layout: "claude-code" | "codex"; rules: string | undefined; skills: string[] } | undefined
 > {
   const found = (await surveyFolder(directory)).placement.layout;
   const layout =
@@ -83,16 +83,6 @@ async function findHarness(
   if (paths.length === 0) return undefined;
   const skills = paths.filter((path) => /\/SKILL\.md$/i.test(path)).map((path) => dirname(path));
   return { layout, skills, rules: paths.find((path) => path === placement.prompt) };
-}
-
-function rolesFor(options: InitOptions, layout: Exclude<LayoutName, "pawl"> | undefined): object {
-  const forClaude = (options.agent ?? layout) === "claude-code" && !options.baseUrl;
-  const { model = forClaude ? CLAUDE_MODEL : LOCAL_MODEL } = options;
-  const baseUrl =
-    options.baseUrl ?? (model.startsWith("openai-compatible/") ? LOCAL_SERVER : undefined);
-  const agent =
-    options.agent ?? (layout && model.startsWith(PROVIDER_OF[layout]) ? layout : undefined);
-  return { executor: { agent, model, baseUrl }, optimizer: { model, baseUrl } };
 }
 
 function miningCommand(tasks: string, test: TestCommand | undefined): string {

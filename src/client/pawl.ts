@@ -347,7 +347,7 @@ export class Pawl {
   }
 
   async init(file = "pawl.yaml", options: InitOptions = {}): Promise<Initialized> {
-    return (await import("./init.js")).init(file, options);
+    return (await import("./init.js")).init(file, options, this.context.environment);
   }
 
   /** Starts the local service. A persistent one stays up while idle. Unfinished runs carry on. */
