@@ -15,6 +15,7 @@ const LAYERS = [
   ["outside"],
   ["store", "tasks", "grading", "atif"],
   ["harness", "models", "sandbox", "search"],
+  ["executors"],
   ["system"],
   ["domain"],
 ];

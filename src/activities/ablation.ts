@@ -29,7 +29,7 @@ export async function ablationResult(
       comparison,
       effect: effectOf(comparison, neverActed),
       tokens: meanTokens(whole.episodes) - meanTokens(side.episodes),
-      usedIn: part.kind === "rule" ? undefined : Math.max(0, ...uses.map(([, count]) => count)),
+      usedIn: uses.length > 0 ? Math.max(...uses.map(([, count]) => count)) : undefined,
     };
   });
   return { state: "completed", ablate: { harness: whole.harness, parts, reports: [report] } };

@@ -1,5 +1,5 @@
 import type { HarnessReport } from "../domain/run.js";
-import { HOOKS_FILE, sizeOf } from "../harness/layout.js";
+import { sizeOf } from "../harness/layout.js";
 import { type Episode, tokensOf } from "../store/episodes.js";
 import type { RunContext } from "./run-context.js";
 
@@ -18,10 +18,13 @@ export async function reportOn(
   { harness, episodes }: { harness: string; episodes: Episode[] },
 ): Promise<HarnessReport> {
   const { skills, tools, hooks } = await run.harness(harness);
-  const parts = [
-    ...skills.map(({ name }) => `skills/${name}/SKILL.md`),
+  const code = [
     ...tools.map(({ file }) => file),
-    ...Object.keys(hooks).map((hook) => `${HOOKS_FILE}:${hook}`),
+    ...Object.entries(hooks).map(([hook, { file }]) => `${file}:${hook}`),
+  ];
+  const parts = [
+    ...skills.map(({ path }) => path),
+    ...(run.spec.config.executor.agent === "builtin" ? code : []),
   ];
   const episodesUsing = (part: string): number =>
     episodes.filter(({ work }) => work?.use.counts[part]).length;

@@ -29,6 +29,7 @@ export async function playOutside(
   const options: SessionOptions = {
     agent,
     harness: await run.files(claim.episode.harness),
+    ruleOrder: run.spec.ruleOrder,
     instruction: bench.task.instruction,
     model: splitModel(executor.model).name,
     forwarder: new Forwarder(executor, run.modelEnvironment),

@@ -1,11 +1,12 @@
 /** The jobs of the adaptive protocol. */
+
 import type { Assignment } from "../domain/candidate.js";
-import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { purposes } from "../domain/purpose.js";
 import type { Candidate, Round } from "../domain/run.js";
+import { editObjection } from "../harness/editing.js";
 import { sizeOf } from "../harness/layout.js";
-import { canFork, loadHarness } from "../harness/load.js";
+import { canFork } from "../harness/load.js";
 import { applyChange, type Change, holdsChange } from "../harness/merge.js";
 import type {
   CombineJob,
@@ -82,12 +83,7 @@ export async function combine(
   const initial = await run.files(run.spec.harnesses[0]);
   const limit = sizeOf(initial) + (run.spec.config.optimizer?.maxGrowth ?? 0);
   if (!files || sizeOf(files) > limit) return null;
-  try {
-    if ((await loadHarness(files)).systemPrompt === "") return null;
-  } catch (error) {
-    if (error instanceof InputError) return null;
-    throw error;
-  }
+  if (await editObjection(initial, files, run.spec.config.executor.agent)) return null;
   return { harness: await run.store.content.putHarness(files), characters: sizeOf(files) };
 }
 

@@ -1,4 +1,5 @@
 import type { Assignment } from "../domain/candidate.js";
+import { isSameFile } from "../domain/harness.js";
 import { type Conduct, type OptimizerVersion, versionInUse } from "../domain/optimizer-version.js";
 import { type Breakage, findBreakage } from "../optimizer/judge.js";
 import { conductsOf } from "../optimizer/scorecard.js";
@@ -56,7 +57,7 @@ async function atFault(
   if (!file) return [judged];
   const faulty = (await run.files(judged.harness))[file];
   const line: OptimizerVersion[] = [];
-  for (let at = judged; (await run.files(at.harness))[file] === faulty; ) {
+  for (let at = judged; isSameFile((await run.files(at.harness))[file], faulty); ) {
     if (at.version === 0) return [];
     line.push(at);
     at = versions.find(({ version }) => version === at.parent) as OptimizerVersion;

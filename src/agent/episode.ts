@@ -3,7 +3,6 @@ import type { FileTree } from "../domain/files.js";
 import { checkedAfterLastEdit, stepsOf } from "../domain/trace.js";
 import { gradeChanges, type Rubric, rubricOf, settle } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
-import { skillUploads } from "../harness/layout.js";
 import type { Harness } from "../harness/load.js";
 import type { Session } from "../outside/session.js";
 import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
@@ -95,10 +94,11 @@ async function doTheWork(
 ): Promise<Grade | undefined> {
   const { store, claim, bench, harness, outside } = setup;
   const gradedInPlace = rubric.mode === "in-place";
-  const uploads = { ...setup.uploads, ...(outside?.uploads ?? skillUploads(harness)) };
+  const furnishings = outside?.furnishings ?? harness.furnishings;
+  const uploads = { ...setup.uploads, ...furnishings.uploads };
 
   return bench.inWorkspace(
-    { gradedInPlace, uploads, mounts: outside?.mounts, watch: "commands" },
+    { gradedInPlace, ...furnishings, uploads, watch: "commands" },
     async ({ sandbox, changesFrom, verifyInPlace }) => {
       const work = await (outside?.work(sandbox, () => changesFrom(rubric.manifest)) ??
         actIn(sandbox, setup, source));

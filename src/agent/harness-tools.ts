@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { SKILLS_DIRECTORY } from "../harness/layout.js";
 import type { Harness } from "../harness/load.js";
 import type { HarnessCode } from "./harness-code.js";
 import { defineTool, type Tool, type ToolResult } from "./tool.js";
@@ -33,8 +32,7 @@ function skillTool({ skills }: Harness, onUse: (file: string) => void): Tool {
   return defineTool("skill", "Open a skill by name.", z.object({ name: z.string() }), (args) => {
     const skill = skills.find(({ name }) => name.toLowerCase() === args.name.toLowerCase());
     if (!skill) return `Error: the skills are ${skills.map(({ name }) => name).join(", ")}.`;
-    onUse(`skills/${skill.name}/SKILL.md`);
-    if (Object.keys(skill.resources).length === 0) return skill.body;
-    return `${skill.body}\n\nThis skill's files are in ${SKILLS_DIRECTORY}/${skill.name}.`;
+    onUse(skill.path);
+    return skill.body;
   });
 }

@@ -7,6 +7,7 @@ import type { Effects } from "./effects.js";
 import { HarnessCode, HarnessLimitError, type Reach } from "./harness-code.js";
 import { harnessTools } from "./harness-tools.js";
 import { Hooks } from "./hooks.js";
+import { LaterRules } from "./later-rules.js";
 import { cutMiddle, type Tool, type ToolResult } from "./tool.js";
 
 const MAX_IDLE_TURNS = 6;
@@ -37,6 +38,7 @@ class Agent {
   private readonly code: HarnessCode;
   private readonly hooks: Hooks;
   private readonly tools: readonly Tool[];
+  private readonly laterRules: LaterRules;
   private turn = 0;
 
   constructor(
@@ -48,7 +50,10 @@ class Agent {
       this.counts[part] = (this.counts[part] ?? 0) + 1;
     };
     this.code = new HarnessCode(effects, role.reach);
-    this.hooks = new Hooks(harness.hooks, this.code, (hook) => count(`hooks.js:${hook}`));
+    this.hooks = new Hooks(harness.hooks, this.code, (hook) =>
+      count(`${harness.hooks[hook]?.file}:${hook}`),
+    );
+    this.laterRules = new LaterRules(harness.laterRules);
     this.tools = [...role.tools, ...harnessTools(harness, this.code, count)];
   }
 
@@ -121,7 +126,9 @@ class Agent {
 
     const { journal } = this.effects;
     // A skill's body is the harness's own text, and is of no use with its middle gone.
-    const shown = name === "skill" ? seen : cutMiddle(seen, this.role.outputLimit);
+    const cut = name === "skill" ? seen : cutMiddle(seen, this.role.outputLimit);
+    const shown =
+      name === "bash" && !blocked ? cut + this.laterRules.dueAfter(String(args.command)) : cut;
     const { output } =
       journal.replay("tool", (entry) => entry.name === name) ??
       journal.add({ kind: "tool", name, args, output: shown, blocked });

@@ -56,6 +56,6 @@ export function announceSkills(instruction: string, skills: Equipment["skills"])
 
 /** Of two skills with one name, the harness's is opened. */
 export function withTaskSkills(harness: Harness, skills: Equipment["skills"]): Harness {
-  const added = skills.map((skill) => ({ ...skill, resources: {} }));
+  const added = skills.map((skill) => ({ ...skill, path: `skills/${skill.name}/SKILL.md` }));
   return { ...harness, skills: [...harness.skills, ...added] };
 }

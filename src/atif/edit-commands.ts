@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 
 // Text passes only through builtins, which have no limit on the size of an argument.
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 import { EDITORS } from "./editors.js";
 import { Keyboard } from "./keyboard.js";
 
@@ -15,9 +15,9 @@ const WITHOUT_EFFECT = new Set([
   ...["Skill", "ExitPlanMode", "update_plan", "view_image", "web_search_call"],
 ]);
 
-/** Claude Code's, and Codex's for a tool that the model was not given or a patch that does not fit. */
+/** Claude Code's and Codex's: for a wrong call, one that a hook or a setting blocks, or a patch that does not fit. */
 const REFUSAL =
-  /^(<tool_use_error>|unsupported (custom tool )?call: |apply_patch verification failed)/;
+  /^(<tool_use_error>|PreToolUse:\S+ hook |Permission to use |(Command|Tool call) blocked by PreToolUse hook|unsupported (custom tool )?call: |apply_patch verification failed)/;
 
 const workdirSchema = z.string().nullish();
 const commandSchema = z.object({ command: z.string() });

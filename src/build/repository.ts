@@ -3,7 +3,7 @@ import ignore from "ignore";
 import type { FileEntry, FileTree } from "../domain/files.js";
 import type { Changes } from "../grading/changes.js";
 import { GitError, git, gitWithInput } from "../system/git.js";
-import { Git, UNSAFE_PATH } from "../tasks/git.js";
+import { Git, UNSAFE_PATH } from "../system/git-objects.js";
 
 const IGNORE_FILE = ".gitignore";
 

@@ -4,7 +4,7 @@ import type { Stage } from "../domain/build.js";
 import { type FileTree, textFile } from "../domain/files.js";
 import { claimSchema, standingSchema } from "../domain/finding.js";
 import type { Task } from "../domain/task.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 
 const FOLDER = "/build";
 

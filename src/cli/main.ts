@@ -8,6 +8,7 @@ import { addGraderCommands } from "./grader-commands.js";
 import { nextCommand } from "./next-command.js";
 import { addOperationsCommands } from "./operations-commands.js";
 import { addOptimizerCommands } from "./optimizer-commands.js";
+import { addPreviewCommand } from "./preview-command.js";
 import { addQaCommands } from "./qa-commands.js";
 import { addRunCommands } from "./run-commands.js";
 import { addSetupCommands } from "./setup-commands.js";
@@ -24,6 +25,7 @@ const program = new Command("pawl")
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 addStartCommands(program);
+addPreviewCommand(program);
 addQaCommands(program);
 addRunCommands(program);
 addEpisodeCommands(program);

@@ -66,6 +66,7 @@ export function renderStatus(status: RunStatus): string {
       ...history.map((round) => lines(renderRound(round), renderSelfUpdate(status, round))),
     ),
     renderResult(status),
+    lines(...status.cautions),
     renderGrading(status),
     renderQa(status),
     lines(

@@ -78,7 +78,7 @@ export function addRunCommands(program: Command): void {
       .addOption(
         new Option(
           "--layout <name>",
-          "where to put its parts (default: as the folder has them)",
+          "convert it to this layout (default: as it was measured)",
         ).choices(LAYOUT_NAMES),
       )
       .option("--dry-run", "print the diff and the evidence, and write nothing")

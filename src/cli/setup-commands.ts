@@ -1,5 +1,10 @@
 import type { Command } from "commander";
-import type { InitOptions, MineOptions, ServiceInfo } from "../client/index.js";
+import {
+  type InitOptions,
+  KNOWN_AGENTS,
+  type MineOptions,
+  type ServiceInfo,
+} from "../client/index.js";
 import { act, configIfAny, configOption, EXIT, toNumber } from "./context.js";
 import { follow } from "./follow.js";
 import { lines, someOf } from "./format.js";
@@ -16,7 +21,7 @@ export function addSetupCommands(program: Command): void {
       .addOption(configOption())
       .option("--model <provider/name>", "the model for both roles")
       .option("--base-url <url>", "its server")
-      .option("--agent <name>", "builtin, claude-code or codex")
+      .option("--agent <name>", ["builtin", ...KNOWN_AGENTS].join(", "))
       .option("--tasks <path>", "tasks that you already have"),
     async ({ pawl, terminal }, flags: Flags & InitOptions) => {
       const result = await pawl.init(flags.config, flags);

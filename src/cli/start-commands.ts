@@ -92,11 +92,12 @@ export function addStartCommands(program: Command): void {
     longCommand(
       program,
       "compare <baseline> <candidate>",
-      "compare two harness folders or git refs",
+      "compare two harnesses: folders, git refs or none",
     )
       .addOption(configOption())
       .option("--repeats <n>", "episodes for each task and harness (default: 3)", toNumber)
       .option("--no-fork", "run the candidate afresh, even where it could fork from the baseline")
+      .option("--force", "run even if the agent would get the same from both sides")
       .addOption(
         new Option("--fail-if <verdict>", "exit with 1 on this result")
           .choices(["worse", "not-better"])
@@ -143,7 +144,7 @@ export function addStartCommands(program: Command): void {
           "section",
         ]),
       )
-      .option("--only <parts>", "kinds or names, such as skill,AGENTS.md:12", (names) =>
+      .option("--only <parts>", "kinds or names, such as skill,CLAUDE.md:12", (names) =>
         names.split(","),
       )
       .option("--repeats <n>", "episodes for each task and part (default: 2)", toNumber),

@@ -18,9 +18,9 @@ import { findTools } from "../mining/tools.js";
 import { readInstallation } from "../sandbox/dependencies.js";
 import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
 import { GitError } from "../system/git.js";
+import { Git } from "../system/git-objects.js";
 import { readText } from "../system/text.js";
 import { parseWith } from "../system/validate.js";
-import { Git } from "../tasks/git.js";
 import type { ClientContext } from "./context.js";
 import { openHarness } from "./harnesses.js";
 import { checkAgent, checkModels, requireExecutor, requirePrices } from "./preflight.js";
@@ -61,7 +61,7 @@ export async function startBuild(
   if (options.install && !from) throw new InputError("--install needs a commit to read from.");
   const files = from ? await repository.files(from).catch(asInputError(found.path)) : [];
 
-  const harness = await openHarness(context, options.harness ?? given.harness, given.layout);
+  const { files: harness, ruleOrder } = await openHarness(context, given, options.harness);
   const executor = await requireExecutor(context, given, [harness]);
   if (!modelOf(given, "qa"))
     throw new InputError("qa.model is missing from the configuration. QA writes a build's checks.");
@@ -78,7 +78,8 @@ export async function startBuild(
   const sandbox = await resolveSandboxKind(settings, environment);
   const checks = await checkModels(context, config);
   const trial = { kind: sandbox, task: bareTask("build", files), harnesses: [harness] };
-  for (const charge of await checkAgent(context, config, trial)) checks.push(["executor", charge]);
+  const { charges, cautions } = await checkAgent(context, config, trial);
+  for (const charge of charges) checks.push(["executor", charge]);
 
   const installed =
     options.install && from
@@ -95,6 +96,8 @@ export async function startBuild(
     config,
     sandbox,
     harnesses: [hash],
+    ruleOrder,
+    cautions,
     estimatedEpisodes: rounds,
     build: {
       specification: await store.content.putJson(specification),

@@ -1,5 +1,6 @@
 import { type Config, modelRoles } from "../domain/config.js";
 import { messageOf } from "../domain/errors.js";
+import { pathsOf } from "../domain/harness.js";
 import { sandboxSettingsSchema } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
 import { checkContext, checkToolCall } from "../models/checks.js";
@@ -14,6 +15,7 @@ import { findBackend } from "./service.js";
 import { loadSuite } from "./suite.js";
 
 const DEFAULT_CONTEXT_TOKENS = 8000;
+const NAMED_FILES = 10;
 const PROBE_SECONDS = 30;
 
 export type Check = { name: string; ok: boolean; detail: string };
@@ -99,9 +101,7 @@ async function checkProject(
     const detail = `${tasks.length} load and ${rejected.length} do not; \`pawl tasks check\` also runs them`;
     return { ok: tasks.length > 0, detail };
   });
-  await check("harness", async () =>
-    Object.keys(await openHarness(context, config.harness, config.layout)).join(", "),
-  );
+  await check("harness", async () => describeHarness(context, config));
   if (config.grader) {
     await check("grader files", async () => {
       const { anchors = [], locked = [] } = (await openGrader(config, "use")) ?? {};
@@ -123,12 +123,22 @@ async function checkProject(
   }
 }
 
+async function describeHarness(context: ClientContext, config: Config): Promise<string> {
+  const paths = pathsOf((await openHarness(context, config)).files);
+  const more =
+    paths.length > NAMED_FILES
+      ? ` and ${paths.length - NAMED_FILES} more; \`pawl preview\` lists them`
+      : "";
+  return `${paths.slice(0, NAMED_FILES).join(", ")}${more}` || "none";
+}
+
 async function tryAgent(context: ClientContext, config: Config): Promise<string> {
-  const harnesses = [await openHarness(context, config.harness, config.layout)];
+  const harnesses = [(await openHarness({ ...context, emit: () => {} }, config)).files];
   const executor = await requireExecutor(context, config, harnesses);
   const kind = await resolveSandboxKind(config.sandbox, context.environment);
-  await checkAgent(context, { ...config, executor }, { kind, task: EMPTY_TASK, harnesses });
-  return "it runs in the sandbox, and the harness reaches the model";
+  const trial = { kind, task: EMPTY_TASK, harnesses };
+  const { cautions } = await checkAgent(context, { ...config, executor }, trial);
+  return cautions.join("\n") || "it runs in the sandbox, and the harness reaches the model";
 }
 
 async function trySandbox(

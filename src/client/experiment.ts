@@ -62,13 +62,15 @@ export async function startExperiment(
   for (let seed = config.seed; seed < config.seed + seeds; seed++) {
     for (const [cell, settings] of cells) {
       const position = planned.length;
+      const { files, ruleOrder } = await openHarness({ ...context, emit }, settings);
       const run = await planRun(
         { ...context, emit },
         {
           kind: "evolution",
           id: `${id}.${cell}.${seed}`,
           config: { ...settings, seed, testLastRound: true },
-          harnesses: [await openHarness({ ...context, emit }, settings.harness, settings.layout)],
+          harnesses: [files],
+          ruleOrder,
           experiment: { id, cell, position, after: planned[position - parallel]?.id },
         },
       );

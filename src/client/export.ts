@@ -1,18 +1,15 @@
 import { resolve } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { LAYOUT_NAMES, type LayoutName } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
-import type { HarnessFiles } from "../domain/harness.js";
+import { type HarnessFiles, LAYOUT_NAMES, type LayoutName, layoutOf } from "../domain/harness.js";
 import { describeEffect } from "../domain/measured-edits.js";
 import { versionInUse } from "../domain/optimizer-version.js";
 import { diffHarnesses } from "../harness/diff.js";
-import { replaceFiles, surveyFolder } from "../harness/folder.js";
-import { place } from "../harness/placement.js";
 import type { Store } from "../store/store.js";
-import { git } from "../system/git.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
+import { planExport } from "./export-plan.js";
+import { applyChanges, type Change, onDisk, requireNothingLost } from "./export-target.js";
 import { keptEdits } from "./kept-edits.js";
 
 export type ExportOptions = {
@@ -20,7 +17,7 @@ export type ExportOptions = {
   round?: number | undefined;
   /** The optimizer's own harness instead: the version in use, or the one made after `round`. */
   optimizer?: boolean | undefined;
-  /** By default the folder's own, or else the configured one. */
+  /** Converts the harness to this layout. One in Pawl's own otherwise takes the folder's. */
   layout?: LayoutName | undefined;
   /** Write nothing. */
   dryRun?: boolean | undefined;
@@ -50,8 +47,8 @@ export async function exportHarness(
   folder: string,
   options: ExportOptions,
 ): Promise<Exported> {
-  const { round, optimizer, dryRun, force } = options;
-  const { config, kind } = await store.runs.spec(id);
+  const { round, optimizer, dryRun, force = false } = options;
+  const { config, kind, hidden } = await store.runs.spec(id);
   if (kind !== "evolution") {
     throw new InputError(
       `Run ${id} (${kind}) evolved no harness. \`pawl run\` makes one to export.`,
@@ -63,73 +60,59 @@ export async function exportHarness(
     round,
   );
   const to = resolve(folder);
-  const layout = parseWith(z.enum(LAYOUT_NAMES).optional(), options.layout, "layout");
-  const { placement, present } = await surveyFolder(
-    to,
-    optimizer ? "pawl" : (layout ?? config.layout),
+  const asked = parseWith(z.enum(LAYOUT_NAMES).optional(), options.layout, "layout");
+  const chosen = await store.content.getHarness(harness);
+  const copies = await Promise.all(
+    [...new Set(earlier)].map((hash) => store.content.getHarness(hash)),
   );
-  const placed = async (hash: string): Promise<HarnessFiles> =>
-    place(placement, await store.content.getHarness(hash));
-  const wanted = await placed(harness);
+  const run = { agent: config.executor.agent, layout: config.layout, skipped: hidden };
+  const plan = await planExport(
+    to,
+    { ...run, chosen, initial: copies[0] ?? chosen },
+    optimizer ? "pawl" : asked,
+  );
+  const changes = await onDisk(to, plan.changes);
 
   if (!dryRun) {
-    const copies = await Promise.all(earlier.map(placed));
-    await requireNothingLost(to, { present, wanted, copies }, force);
-    await replaceFiles(to, present, wanted).catch((error: NodeJS.ErrnoException) => {
-      throw new InputError(`${to}: cannot write the harness there (${error.code}).`);
-    });
+    const atRisk = changes.filter(({ before }) => before !== undefined);
+    const { holds } = plan;
+    // Any harness but the initial one is an earlier export, and nobody's work.
+    const isEarlierExport =
+      copies.findIndex((copy) => atRisk.every((change) => holds(copy, change))) > 0;
+    const hasCopy = (change: Change): boolean => copies.some((copy) => holds(copy, change));
+    if (atRisk.length > 0 && !isEarlierExport)
+      await requireNothingLost(to, atRisk, { hasCopy, force });
+    await applyChanges(to, changes);
   }
+  const side = (which: "before" | "after"): HarnessFiles =>
+    Object.fromEntries(
+      changes.flatMap(({ path, [which]: file }) => (file === undefined ? [] : [[path, file]])),
+    );
+  const measured = layoutOf(chosen);
+  const converted =
+    measured === "pawl" || measured === plan.layout
+      ? []
+      : [
+          `It was measured in the ${measured} layout. Only its rules at the start, its skills and Pawl's own code carry over.`,
+        ];
   return {
     harness,
     to,
-    layout: placement.layout,
-    files: Object.keys(wanted),
-    deleted: Object.keys(present).filter((path) => !(path in wanted)),
-    diff: diffHarnesses(present, wanted),
-    evidence: optimizer ? [] : await evidenceFor(store, id, harness),
+    layout: plan.layout,
+    files: plan.paths,
+    deleted: changes.filter(({ after }) => after === undefined).map(({ path }) => path),
+    diff: diffHarnesses(side("before"), side("after")),
+    evidence: optimizer ? [] : [...(await evidenceFor(store, id, harness)), ...converted],
   };
-}
-
-async function requireNothingLost(
-  to: string,
-  {
-    present,
-    wanted,
-    copies,
-  }: { present: HarnessFiles; wanted: HarnessFiles; copies: HarnessFiles[] },
-  force = false,
-): Promise<void> {
-  const atRisk = Object.keys(present).filter((path) => present[path] !== wanted[path]);
-  const copy = copies.findIndex((files) => isDeepStrictEqual(files, present));
-  // Any harness but the initial one is an earlier export, and nobody's work.
-  if (atRisk.length === 0 || copy > 0) return;
-  const status = await git(
-    to,
-    "--literal-pathspecs",
-    "status",
-    "--porcelain",
-    "--untracked-files=all",
-    "--",
-    ...atRisk,
-  ).catch(() => "");
-  if (status.length > 0) {
-    throw new InputError(
-      `${to}: exporting would overwrite uncommitted work. Commit or stash it, or choose another folder.\n${status.toString().trimEnd()}`,
-    );
-  }
-  if (copy === 0 || force) return;
-  const losses = atRisk.map((path) => `${path in wanted ? "replace" : "delete"} ${path}`);
-  throw new InputError(
-    `${to}: exporting would ${losses.join(", ")}, of which this run has no copy. Choose another folder, or pass --force.`,
-  );
 }
 
 async function executorHarnessOf({ runs }: Store, id: string, round?: number): Promise<Choice> {
   const { progress } = await runs.state(id);
   const kept = (await runs.rounds(id)).map(({ harness }) => harness);
+  const [initial] = (await runs.spec(id)).harnesses;
   const harness = round === undefined ? progress.best : kept[round];
   if (!harness) throw new InputError(`Run ${id} has not finished a round ${round}.`);
-  return { harness, earlier: [...kept, progress.best] };
+  return { harness, earlier: [initial, ...kept, progress.best] };
 }
 
 async function ownHarnessOf(store: Store, id: string, round?: number): Promise<Choice> {

@@ -1,10 +1,11 @@
 /// <reference types="node" preserve="true" />
 export type { Trajectory } from "../atif/export.js";
 export type { PartEffect } from "../domain/ablation.js";
+export { KNOWN_AGENTS } from "../domain/agent-settings.js";
 export type { Iteration } from "../domain/build.js";
 export type { Comparison, Outcome, PairedOutcomes } from "../domain/comparison.js";
 export type { Budget, ConfigInput } from "../domain/config.js";
-export { HOST_NAMES, LAYOUT_NAMES } from "../domain/config.js";
+export { HOST_NAMES } from "../domain/config.js";
 export type { Perturbation, ReplayReport } from "../domain/diagnosis.js";
 export { InputError } from "../domain/errors.js";
 export type { Evidence, Finding } from "../domain/finding.js";
@@ -21,6 +22,7 @@ export type {
   Measured,
 } from "../domain/grader.js";
 export { describeExpression } from "../domain/grader.js";
+export { LAYOUT_NAMES } from "../domain/harness.js";
 export { describeEffect } from "../domain/measured-edits.js";
 export type { OptimizerVersion } from "../domain/optimizer-version.js";
 export { points } from "../domain/points.js";
@@ -71,6 +73,7 @@ export {
   type StartedRun,
   type StartOptions,
 } from "./pawl.js";
+export type { Preview, PreviewedFile, PreviewOptions } from "./preview.js";
 export type { RunStatus, WaitOptions } from "./status.js";
 export type { TaskCheck } from "./suite.js";
 export type { Imported } from "./trajectories.js";

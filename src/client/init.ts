@@ -2,13 +2,19 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
+import { KNOWN_AGENTS, type KnownAgent } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
-import { surveyFolder } from "../harness/folder.js";
+import { pathsOf } from "../domain/harness.js";
+import { PROGRAMS } from "../executors/index.js";
+import { PROMPT_FILE } from "../harness/layout.js";
+import { isDirectory } from "../harness/listing.js";
+import { loadFiles } from "../harness/survey.js";
 import { findTestCommand, type TestCommand } from "../mining/test-command.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
 import type { Environment } from "../system/environment.js";
 import { packagePath } from "../system/paths.js";
+import { quote } from "../system/shell.js";
 import { parseConfig } from "./config.js";
+import { openFolder } from "./harnesses.js";
 import { rolesFor } from "./init-models.js";
 
 export type InitOptions = {
@@ -37,7 +43,7 @@ export async function init(
   const path = resolve(file);
   if (existsSync(path)) throw new InputError(`${path} exists already, and was left as it is.`);
   const directory = dirname(path);
-  const own = await findHarness(directory);
+  const own = await findHarness(directory, options.agent);
   const mines = options.tasks === undefined && existsSync(join(directory, ".git"));
   // Mined tasks hold copies of the code, which the repository's own tools should not come upon.
   const tasks = options.tasks ?? (mines ? `../${basename(directory)}-tasks` : "./tasks");
@@ -72,17 +78,25 @@ export async function init(
 /** A repository's own `tools` or `notes.md` are no harness, so Pawl's layout is never assumed. */
 async function findHarness(
   directory: string,
-): Promise<
-  { layout: "claude-code" | "codex"; rules: string | undefined; skills: string[] } | undefined
-> {
-  const found = (await surveyFolder(directory)).placement.layout;
-  const layout =
-    found === "pawl" ? (existsSync(join(directory, "CLAUDE.md")) ? "claude-code" : "codex") : found;
-  const { placement, present } = await surveyFolder(directory, layout);
-  const paths = Object.keys(present);
-  if (paths.length === 0) return undefined;
-  const skills = paths.filter((path) => /\/SKILL\.md$/i.test(path)).map((path) => dirname(path));
-  return { layout, skills, rules: paths.find((path) => path === placement.prompt) };
+  agent: string | undefined,
+): Promise<{ layout: KnownAgent; rules: string | undefined; skills: string[] } | undefined> {
+  const hasOwnFiles = (name: KnownAgent): boolean =>
+    PROGRAMS[name].layout.names.some(
+      (own) => own !== PROMPT_FILE && existsSync(join(directory, own)),
+    );
+  const used = KNOWN_AGENTS.find(hasOwnFiles) ?? "codex";
+  const layout = KNOWN_AGENTS.find((name) => name === agent) ?? used;
+  if (!(await isDirectory(directory))) return undefined;
+  const { files } = await openFolder(directory, { agent: layout, layout });
+  const { rules, skills } = loadFiles(files);
+  if (pathsOf(files).length === 0 && !hasOwnFiles(used)) return undefined;
+  return {
+    layout,
+    rules: rules.find(({ globs }) => !globs)?.path,
+    skills: skills
+      .filter(({ path }) => path.endsWith("/SKILL.md"))
+      .map(({ path }) => dirname(path)),
+  };
 }
 
 function miningCommand(tasks: string, test: TestCommand | undefined): string {

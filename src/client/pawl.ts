@@ -24,6 +24,7 @@ import type { Initialized, InitOptions } from "./init.js";
 import type { AblateOptions, CompareOptions, EvalOptions, WatchOptions } from "./measure.js";
 import type { MineOptions } from "./mining.js";
 import type { OptimizerAction, Review, VersionReport } from "./oversight.js";
+import type { Preview, PreviewOptions } from "./preview.js";
 import { backendOf, carryAllOn, requireLocal, wake } from "./service.js";
 import { listRuns, queryStatus, type RunStatus, type WaitOptions, waitForRun } from "./status.js";
 import type { TaskCheck } from "./suite.js";
@@ -89,9 +90,15 @@ export class Pawl {
     const config = await readConfig(source);
     const { openHarness } = await import("./harnesses.js");
     const { startRun } = await import("./start.js");
-    const harness = await openHarness(this.context, config.harness, config.layout);
+    const { files, ruleOrder } = await openHarness(this.context, config);
     return this.started(
-      await startRun(this.context, { id, config, kind: "evolution", harnesses: [harness] }),
+      await startRun(this.context, {
+        id,
+        config,
+        kind: "evolution",
+        harnesses: [files],
+        ruleOrder,
+      }),
     );
   }
 
@@ -112,6 +119,13 @@ export class Pawl {
     const sides = { baseline, candidate, tracked: config.harness ?? directoryOf(source) };
     const { startCompare } = await import("./measure.js");
     return this.started(await startCompare(this.context, config, sides, options));
+  }
+
+  /** What the agent gets from a harness, or how two differ to it. It calls no model. */
+  async preview(source?: ConfigSource, options: PreviewOptions = {}): Promise<Preview> {
+    const config = source === undefined ? undefined : await readConfig(source);
+    const tracked = config?.harness ?? directoryOf(source);
+    return (await import("./preview.js")).preview(this.context, config, tracked, options);
   }
 
   /** Starts comparing a harness with itself less one part, for each rule, skill, tool and hook. */
@@ -423,7 +437,7 @@ async function readConfig(source: ConfigSource): Promise<Config> {
   return typeof source === "string" ? loadConfig(source) : parseConfig(source, process.cwd());
 }
 
-function directoryOf(source: ConfigSource): string {
+function directoryOf(source: ConfigSource | undefined): string {
   return resolve(typeof source === "string" ? dirname(source) : ".");
 }
 

@@ -14,13 +14,13 @@ import type { ModelSettings } from "../domain/model-settings.js";
 import type { RunTask } from "../domain/run.js";
 import type { Task } from "../domain/task.js";
 import { TaskBench } from "../grading/task-bench.js";
+import { layoutObjection } from "../harness/editing.js";
 import { checkAccess } from "../models/checks.js";
 import { keyVariable, secretVariables, splitModel } from "../models/keys.js";
 import { listModels } from "../models/listing.js";
 import { type Model, ModelError } from "../models/model.js";
 import { hasPrice } from "../models/prices.js";
 import { createModel } from "../models/providers.js";
-import { layoutObjection } from "../outside/layout.js";
 import { proveHarnessArrives } from "../outside/preflight.js";
 import { locateProgram } from "../outside/program.js";
 import { settingsObjection } from "../outside/settings.js";
@@ -141,10 +141,10 @@ export async function checkAgent(
   { home, environment }: ClientContext,
   config: Config & { executor: Executor },
   trial: { kind: SandboxKind; task: Task; harnesses: readonly HarnessFiles[] },
-): Promise<Charge[]> {
+): Promise<{ charges: Charge[]; cautions: string[] }> {
   const { executor, sandbox: settings } = config;
   const agent = outsideAgentOf(executor.agent);
-  if (!agent) return [];
+  if (!agent) return { charges: [], cautions: [] };
   const hidden = hiddenPaths(home, config);
   const bench = new TaskBench(trial.task, {
     provider: await createSandboxProvider({
@@ -158,12 +158,23 @@ export async function checkAgent(
     allowedVariables: pickVariables(settings.allowEnv, environment),
   });
   const charges: Charge[] = [];
+  const missing = new Set<string>();
   for (const harness of trial.harnesses) {
-    charges.push(
-      ...(await proveHarnessArrives({ agent, settings: executor, environment, harness, bench })),
-    );
+    const result = await proveHarnessArrives({
+      agent,
+      settings: executor,
+      environment,
+      harness,
+      bench,
+    });
+    charges.push(...result.charges);
+    for (const path of result.missing) missing.add(path);
   }
-  return charges;
+  const cautions = [...missing].map(
+    (path) =>
+      `In a trial, this version of the program did not send all of ${path} to its model, so a change to it may show nothing.`,
+  );
+  return { charges, cautions };
 }
 
 /** Only the builtin agent is given a task's MCP servers as tools. */

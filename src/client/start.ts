@@ -3,7 +3,8 @@ import { type Config, type ModelRole, modelRoles } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import { type RunSpec, runIdSchema, splitSizes } from "../domain/run.js";
-import type { RejectedTask } from "../domain/task.js";
+import type { RejectedTask, Task } from "../domain/task.js";
+import { findGiveaways } from "../harness/giveaways.js";
 import { sizeOf } from "../harness/layout.js";
 import type { Charge } from "../store/ledger.js";
 import type { NewRun } from "../store/runs.js";
@@ -27,7 +28,7 @@ import { carryOn, requireLocal, wake } from "./service.js";
 import { specOf } from "./spec.js";
 import { admitForSplits, admitSuite, loadSuite, sandboxKindFor } from "./suite.js";
 
-const LISTED_REJECTIONS = 5;
+const LISTED_TASKS = 5;
 
 export type RunRequest = {
   kind: RunSpec["kind"];
@@ -37,6 +38,8 @@ export type RunRequest = {
   /** Of each task in `eval` and `compare`. */
   repeats?: number;
   forks?: boolean;
+  ruleOrder?: string[];
+  cautions?: string[];
   parts?: RunSpec["parts"];
   experiment?: RunSpec["experiment"];
   qa?: RunSpec["qa"];
@@ -82,7 +85,7 @@ export async function launch(
 /** Checks everything that a run needs, cheapest first. */
 export async function planRun(context: ClientContext, request: RunRequest): Promise<PlannedRun> {
   const { store } = context;
-  const { kind, repeats = 1, forks, parts, experiment, qa } = request;
+  const { kind, repeats = 1, forks, ruleOrder, parts, experiment, qa } = request;
   const evolving = kind === "evolution";
   const id = parseWith(runIdSchema, request.id ?? newRunId(evolving ? "run" : kind), "id");
   await requireFreeId(context, id);
@@ -103,7 +106,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     qa: evolving && request.config.qa,
   };
   requirePrices(config, config.budget);
-  const own = optimizer && (await openOptimizerHarness(context, optimizer.harness));
+  const own = optimizer && (await openOptimizerHarness(optimizer.harness));
   for (const [role, settings] of modelRoles(config)) await connectModel(context, role, settings);
   const loaded = await loadSuite(config);
   if (loaded.tasks.some(({ task }) => task.dependencies))
@@ -120,13 +123,24 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     ? arrangeAroundGrader(admitted.tasks, config, graded?.taught ?? [])
     : admitted.tasks.map((task) => ({ ...task, split: undefined }));
 
+  // The other harnesses of an ablation are the first one less a part.
+  const whole = request.harnesses.slice(0, kind === "compare" ? 2 : 1);
+  const kept = new Set(tasks.map((task) => task.id));
+  const cautions = [
+    ...(request.cautions ?? []),
+    ...giveawayCautions(
+      whole,
+      loaded.tasks.flatMap(({ task }) => (kept.has(task.id) ? task : [])),
+    ),
+  ];
   if (executor.agent !== "builtin" && tasks[0]) {
     await requireNoServers(context, tasks);
     const task = await store.content.getTask(tasks[0].hash);
-    const trial = { kind: sandbox, task, harnesses: request.harnesses };
-    for (const charge of await checkAgent(context, config, trial))
-      checks.push(["executor", charge]);
+    const trial = await checkAgent(context, config, { kind: sandbox, task, harnesses: whole });
+    for (const charge of trial.charges) checks.push(["executor", charge]);
+    cautions.push(...trial.cautions);
   }
+  for (const text of cautions) context.emit({ kind: "notice", text });
 
   const [first, ...others] = await Promise.all(
     request.harnesses.map((files) => store.content.putHarness(files)),
@@ -143,6 +157,8 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     config: { ...config, probeBudget },
     sandbox,
     forks,
+    ruleOrder,
+    cautions,
     parts,
     experiment,
     grader: graded?.spec,
@@ -162,16 +178,23 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   return { id, spec, tasks, progress, checks };
 }
 
+function giveawayCautions(harnesses: readonly HarnessFiles[], tasks: readonly Task[]): string[] {
+  const cautions = harnesses
+    .flatMap((files) => findGiveaways(files, tasks))
+    .map(({ path, tasks: ids }) => {
+      const more = ids.length > LISTED_TASKS ? ` and ${ids.length - LISTED_TASKS} more` : "";
+      return `${path} may give away the solution of ${ids.slice(0, LISTED_TASKS).join(", ")}${more}: it holds lines that the reference solution adds.`;
+    });
+  return [...new Set(cautions)];
+}
+
 export function reportRejections(
   context: ClientContext,
   rejected: readonly RejectedTask[],
   admitted: number,
 ): void {
-  const listed = rejected
-    .slice(0, LISTED_REJECTIONS)
-    .map(({ id, reason }) => `\n  ${id}: ${reason}`);
-  const more =
-    rejected.length > LISTED_REJECTIONS ? "\n  `pawl tasks check PATH` lists them all." : "";
+  const listed = rejected.slice(0, LISTED_TASKS).map(({ id, reason }) => `\n  ${id}: ${reason}`);
+  const more = rejected.length > LISTED_TASKS ? "\n  `pawl tasks check PATH` lists them all." : "";
   if (admitted === 0) throw new InputError(`No task was admitted.${listed.join("")}${more}`);
   if (rejected.length === 0) return;
   const text = `Left out ${rejected.length} of ${rejected.length + admitted} tasks:${listed.join("")}${more}`;

@@ -62,6 +62,8 @@ type Common = Progress & {
   qa: QaSummary | undefined;
   build: BuildStatus | undefined;
   note: string | undefined;
+  /** What to know of its harnesses when reading its result, such as a change that cannot arrive. */
+  cautions: string[];
   pause: Pause | undefined;
   /** `since` is absent when the service is down, as nothing saw it go. */
   waitingFor: { reason: string; since?: number } | undefined;
@@ -151,6 +153,7 @@ async function readStatus(
     ...progress,
     ...(conclusion?.state === "completed" && { phase: "done" }),
     note,
+    cautions: spec.cautions ?? [],
     pause,
     waitingFor,
     spent,

@@ -5,8 +5,8 @@ import { InputError } from "../domain/errors.js";
 import { allFinished } from "../domain/promises.js";
 import type { Command, Step } from "../domain/trace.js";
 import { gradeChanges, type Rubric, settle } from "../grading/grade.js";
-import type { TaskBench } from "../grading/task-bench.js";
-import { type OpenOptions, type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
+import type { Furnishings, TaskBench } from "../grading/task-bench.js";
+import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
 
 const REPORTED_OUTPUT = 2000;
 
@@ -34,11 +34,7 @@ export function signatureOf({ outcome, failedTests, errors }: Grade): Signature 
 
 /** Runs steps in a fresh sandbox, and grades what they leave exactly as an episode's work is. */
 export async function gradeActions(
-  {
-    bench,
-    rubric,
-    ...furnishings
-  }: { bench: TaskBench; rubric: Rubric } & Pick<OpenOptions, "uploads" | "mounts">,
+  { bench, rubric, ...furnishings }: { bench: TaskBench; rubric: Rubric } & Furnishings,
   actions: readonly Action[],
 ): Promise<{ grade: Grade; steps: Replayed["steps"] }> {
   const steps: Replayed["steps"] = [];

@@ -6,7 +6,7 @@ import type { RunTask } from "../domain/run.js";
 import { stepsOf } from "../domain/trace.js";
 import { rubricOf } from "../grading/grade.js";
 import { type BenchOptions, TaskBench } from "../grading/task-bench.js";
-import { skillUploads, splitIntoParts } from "../harness/layout.js";
+import { loadHarness } from "../harness/load.js";
 import { furnishingsFor } from "../outside/furnishings.js";
 import type { Episode } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
@@ -32,9 +32,7 @@ export async function openSubject(
   const setting = {
     bench: new TaskBench(await content.getTask(task.hash), options),
     rubric: await rubricOf(task.grading, content),
-    ...(outside
-      ? furnishingsFor(outside, harness)
-      : { uploads: skillUploads(splitIntoParts(harness)) }),
+    ...(outside ? furnishingsFor(outside, harness) : (await loadHarness(harness)).furnishings),
   };
   return {
     steps: stepsOf(await episodes.journal(episode)),

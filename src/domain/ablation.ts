@@ -2,7 +2,7 @@ import { z } from "zod";
 import { comparisonSchema } from "./comparison.js";
 
 export const ablatedPartSchema = z.object({
-  kind: z.enum(["rule", "skill", "tool", "hook"]),
+  kind: z.enum(["rule", "page", "skill", "command", "subagent", "tool", "server", "hook"]),
   /** Such as `AGENTS.md:12`, `skills/review` or `hooks.js:beforeTool`. */
   name: z.string(),
   text: z.string(),
@@ -15,7 +15,7 @@ export const partEffectSchema = ablatedPartSchema.extend({
   comparison: comparisonSchema,
   /** What having the part adds to an episode. */
   tokens: z.number(),
-  /** For all but rules: the episodes in which it was opened, called or changed something. */
+  /** Where Pawl can see it: the episodes in which it was opened, called or changed something. */
   usedIn: z.number().optional(),
 });
 export type PartEffect = z.infer<typeof partEffectSchema>;

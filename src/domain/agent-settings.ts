@@ -1,6 +1,7 @@
 import { z } from "zod";
 
-const KNOWN_AGENTS = ["claude-code", "codex"] as const;
+export const KNOWN_AGENTS = ["claude-code", "codex"] as const;
+export type KnownAgent = (typeof KNOWN_AGENTS)[number];
 
 const outsideAgentSchema = z
   .strictObject({
@@ -18,7 +19,7 @@ export type OutsideAgent = z.infer<typeof outsideAgentSchema>;
 
 export const agentSettingsSchema = z.union(
   [z.enum(["builtin", ...KNOWN_AGENTS]), outsideAgentSchema],
-  { error: "expected builtin, claude-code, codex, { name, path } or { command }" },
+  { error: `expected builtin, ${KNOWN_AGENTS.join(", ")}, { name, path } or { command }` },
 );
 export type AgentSettings = z.infer<typeof agentSettingsSchema>;
 
@@ -26,4 +27,9 @@ export type AgentSettings = z.infer<typeof agentSettingsSchema>;
 export function outsideAgentOf(agent: AgentSettings): OutsideAgent | undefined {
   if (agent === "builtin") return undefined;
   return typeof agent === "string" ? { name: agent } : agent;
+}
+
+/** Nothing for Pawl's own loop and for a command, which have no layout of their own. */
+export function knownAgentOf(agent: AgentSettings | undefined): KnownAgent | undefined {
+  return agent && outsideAgentOf(agent)?.name;
 }

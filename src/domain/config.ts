@@ -2,15 +2,13 @@ import { z } from "zod";
 import { agentSettingsSchema } from "./agent-settings.js";
 import { pathSchema } from "./files.js";
 import { graderSettingsSchema } from "./grader-settings.js";
+import { LAYOUT_NAMES } from "./harness.js";
 import { type ModelSettings, modelSettingsSchema } from "./model-settings.js";
 import { sandboxSettingsSchema } from "./sandbox-settings.js";
 import { OUTSIDE_OPTIMIZER } from "./seat.js";
 import { splitSettingsSchema } from "./split-settings.js";
 
 export const HOST_NAMES = ["meta-harness", "ahe", "self-harness", "harnessx", "a-evolve"] as const;
-
-export const LAYOUT_NAMES = ["pawl", "claude-code", "codex"] as const;
-export type LayoutName = (typeof LAYOUT_NAMES)[number];
 
 export const HARNESS_PARTS = ["prompt", "skills", "tools", "hooks", "notes"] as const;
 export type HarnessPart = (typeof HARNESS_PARTS)[number];
@@ -47,6 +45,8 @@ export const optimizerSettingsSchema = modelSettingsSchema.extend({
   maxTurns: z.int().min(2).max(1000).default(60),
   /** Characters by which a harness may outgrow the initial one. */
   maxGrowth: z.int().positive().max(4_000_000).default(64_000),
+  /** The paths of the harness that it may change, as patterns of .gitignore. By default, all. */
+  editable: z.array(z.string().min(1)).min(1).optional(),
   /** Hidden material of training tasks that the optimizer may read. */
   reveal: z.array(z.enum(["tests", "solutions"])).default([]),
 });
@@ -99,7 +99,7 @@ export const configSchema = z.strictObject({
   /** Grades episodes in place of the tasks' tests. */
   grader: graderSettingsSchema.optional(),
   harness: pathSchema.optional(),
-  /** Where the harness's parts lie in its folder. By default, the files there decide. */
+  /** Whose loading rules the harness follows. An agent that has its own decides, unless this is `pawl`. */
   layout: z.enum(LAYOUT_NAMES).optional(),
   executor: executorSettingsSchema.optional(),
   optimizer: optimizerSettingsSchema.optional(),

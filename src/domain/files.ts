@@ -17,3 +17,21 @@ export type FileTree = readonly FileEntry[];
 export function textFile(path: string, text: string, mode = 0o644): FileEntry {
   return { kind: "file", path, mode, content: Buffer.from(text) };
 }
+
+/** Files that stand in a task's working directory while an agent works, in place of the task's own. */
+export type Overlay = {
+  files: FileTree;
+  /** Every file or folder of the task with one of these names makes way, at any depth. */
+  names: readonly string[];
+  /** So do these paths. */
+  removed: readonly string[];
+  /** A folder lists these paths in this order, where its file system allows. */
+  order?: readonly string[] | undefined;
+};
+
+/** The shortest beginning of a path that ends in one of these names. */
+export function rootAmong(names: readonly string[], path: string): string | undefined {
+  const segments = path.split("/");
+  const at = segments.findIndex((segment) => names.includes(segment));
+  return at < 0 ? undefined : segments.slice(0, at + 1).join("/");
+}

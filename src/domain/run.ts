@@ -58,6 +58,10 @@ export const runSpecSchema = z.object({
   docker: z.record(z.string(), z.string()),
   /** The initial harness; for `compare`, the baseline and the candidate. */
   harnesses: z.tuple([z.string()], z.string()),
+  /** The rule files as the user's disk lists them, which is the order that Claude Code reads them in. */
+  ruleOrder: z.array(z.string()).optional(),
+  /** What the user must know of the harnesses in order to read the result. */
+  cautions: z.array(z.string()).optional(),
   /** Episodes of the other harnesses fork from those of the first, where they can. */
   forks: z.boolean().optional(),
   /** In `ablate`: what each harness after the first one lacks. */

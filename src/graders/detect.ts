@@ -5,7 +5,7 @@ import { answerSchema, type Grader, type Reading } from "../domain/grader.js";
 import { launch, type TaskBench } from "../grading/task-bench.js";
 import { evaluate } from "../harness/code/evaluate.js";
 import type { Invocation } from "../harness/code/protocol.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 import { fenced } from "../system/text.js";
 
 const WHY_CHARACTERS = 300;

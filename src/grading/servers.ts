@@ -6,7 +6,7 @@ import { z } from "zod";
 import { textFile } from "../domain/files.js";
 import type { TaskServer } from "../domain/task.js";
 import type { CommandResult, Sandbox } from "../sandbox/sandbox.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 
 const DIRECTORY = "/mcp";
 

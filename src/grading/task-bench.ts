@@ -1,7 +1,8 @@
 import { ungraded } from "../domain/episode.js";
-import type { FileTree } from "../domain/files.js";
+import type { FileTree, Overlay } from "../domain/files.js";
 import type { SandboxSettings } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
+import { layOverlay, liftOverlay, overlayUploads } from "../sandbox/overlay.js";
 import {
   type CommandResult,
   type OpenOptions,
@@ -9,7 +10,7 @@ import {
   type SandboxProvider,
   TooLargeError,
 } from "../sandbox/sandbox.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 import { type Changes, changesSince, type Manifest } from "./changes.js";
 import { installServers } from "./servers.js";
 import { readPatch } from "./swe/patch.js";
@@ -30,6 +31,11 @@ export type BenchOptions = {
   signal?: AbortSignal | undefined;
   /** Judges the agent's files in place of the task's tests. */
   grade?: ((changes: Changes) => Promise<Verdict>) | undefined;
+};
+
+/** What a sandbox holds for an agent besides the task. None of it is graded. */
+export type Furnishings = Pick<OpenOptions, "uploads" | "mounts"> & {
+  overlay?: Overlay | undefined;
 };
 
 /** A sandbox for doing the task, which can also be graded as it stands. */
@@ -66,20 +72,26 @@ export class TaskBench {
   }
 
   async inWorkspace<T>(
-    needs: { gradedInPlace: boolean } & Pick<OpenOptions, "uploads" | "mounts" | "watch">,
+    needs: { gradedInPlace: boolean } & Furnishings & Pick<OpenOptions, "watch">,
     work: (workspace: Workspace) => Promise<T>,
   ): Promise<T> {
     const { task } = this;
     const open = { variables: this.expand(task.variables), user: task.agent.user, network: false };
+    const { overlay, mounts } = needs;
+    const uploads = { ...needs.uploads, ...(overlay && overlayUploads(overlay)) };
     return this.inSandbox(
-      { ...open, uploads: needs.uploads, mounts: needs.mounts, watch: needs.watch ?? "workdir" },
+      { ...open, uploads, mounts, watch: needs.watch ?? "workdir" },
       async (sandbox) => {
         if (task.servers) await installServers(sandbox, task.servers);
+        if (overlay) await layOverlay(sandbox, overlay, task.skillsDirectory);
+        let lifted: Promise<void> | undefined;
+        const lift = (): Promise<void> | undefined => (lifted ??= overlay && liftOverlay(sandbox));
         // Noted before the agent starts, so that its exports and functions cannot reach the verifier.
         const pristine = needs.gradedInPlace
           ? await sandbox.run("export -p", HOUSEKEEPING_SECONDS)
           : undefined;
         const verifyInPlace = async (expectedTests: readonly string[]): Promise<Verdict> => {
+          await lift();
           await sandbox.run(
             `/bin/rm -rf ${TESTS}/* ${TESTS}/.[!.]* ${LOGS}/*`,
             HOUSEKEEPING_SECONDS,
@@ -94,10 +106,12 @@ export class TaskBench {
             expectedTests,
           );
         };
-        const changesFrom = async (manifest: Manifest): Promise<Changes> =>
-          task.verifier.listedTests
+        const changesFrom = async (manifest: Manifest): Promise<Changes> => {
+          await lift();
+          return task.verifier.listedTests
             ? (await readPatch(sandbox)).changes
             : changesSince(manifest, await sandbox.readWorkdir(), sandbox.workdir);
+        };
         return work({ sandbox, changesFrom, verifyInPlace });
       },
     );

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError } from "../domain/errors.js";
-import type { HarnessFiles } from "../domain/harness.js";
+import { type HarnessFiles, textOf } from "../domain/harness.js";
 import { NOTES_FILE, PROMPT_FILE } from "./layout.js";
 
 const SYSTEM_PROMPT = "prompts/system.md";
@@ -23,20 +23,20 @@ export function isWorkspaceText(path: string): boolean {
 }
 
 /** Turns a workspace's prompts into AGENTS.md, and its memory into notes.md. */
-export function fromWorkspace(where: string, texts: HarnessFiles): HarnessFiles {
+export function fromWorkspace(texts: HarnessFiles): HarnessFiles {
   const matching = (pattern: RegExp): string[] =>
     Object.keys(texts)
       .filter((path) => pattern.test(path))
       .sort();
   const prompt = [SYSTEM_PROMPT, ...matching(FRAGMENT)]
-    .map((path) => texts[path]?.trim())
+    .map((path) => textOf(texts[path])?.trim())
     .filter(Boolean);
   const lessons = matching(MEMORY).flatMap((path) =>
-    (texts[path] ?? "").split("\n").flatMap((line, index) => {
+    (textOf(texts[path]) ?? "").split("\n").flatMap((line, index) => {
       try {
         return line.trim() ? `- ${lessonSchema.parse(JSON.parse(line))}\n` : [];
       } catch {
-        throw new InputError(`${where}: ${path}:${index + 1}: this line is not JSON.`);
+        throw new InputError(`${path}:${index + 1}: this line is not JSON.`);
       }
     }),
   );

@@ -1,12 +1,16 @@
 import type { FileTree } from "../domain/files.js";
-import type { HarnessFiles } from "../domain/harness.js";
+import { type HarnessFiles, pathsOf, textOf } from "../domain/harness.js";
 
 /** So many words in a row from a task are a copy, not a coincidence. */
 const COPIED_WORDS = 12;
 
+export function wordsIn(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\d_]+/gu) ?? [];
+}
+
 /** Every run of words that is long enough to show a copy, whatever its case and punctuation. */
 export function runsIn(text: string): string[] {
-  const words = text.toLowerCase().match(/[\p{L}\d_]+/gu) ?? [];
+  const words = wordsIn(text);
   return words.slice(COPIED_WORDS - 1).map((_, at) => words.slice(at, at + COPIED_WORDS).join(" "));
 }
 
@@ -21,7 +25,11 @@ export function addedTo(
   find: (text: string) => Iterable<string>,
 ): Set<string> {
   const itemsOf = (files: HarnessFiles): Iterable<string> =>
-    find(Object.entries(files).flat().join("\n"));
+    find(
+      pathsOf(files)
+        .flatMap((path) => [path, textOf(files[path])])
+        .join("\n"),
+    );
   const old = new Set(itemsOf(before));
   return new Set([...itemsOf(after)].filter((item) => !old.has(item)));
 }

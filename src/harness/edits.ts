@@ -1,5 +1,5 @@
 import { diffLines } from "diff";
-import type { HarnessFiles } from "../domain/harness.js";
+import { changedPaths, type HarnessFiles, textOf } from "../domain/harness.js";
 import { hashValue } from "../domain/hash.js";
 
 export type Edit = {
@@ -10,18 +10,15 @@ export type Edit = {
 };
 
 export function describeEdit(before: HarnessFiles, after: HarnessFiles): Edit {
-  const files = [...new Set([...Object.keys(before), ...Object.keys(after)])]
-    .sort()
-    .filter((path) => before[path] !== after[path])
-    .map((path) => {
-      const changes = diffLines(`${before[path] ?? ""}\n`, `${after[path] ?? ""}\n`);
-      const linesThat = (were: "added" | "removed"): string[] =>
-        changes
-          .flatMap((change) => (change[were] ? change.value.split("\n") : []))
-          .map((line) => line.trim().replace(/\s+/g, " "))
-          .filter(Boolean);
-      return { path, added: linesThat("added"), removed: linesThat("removed") };
-    });
+  const files = changedPaths(before, after).map((path) => {
+    const changes = diffLines(`${textOf(before[path]) ?? ""}\n`, `${textOf(after[path]) ?? ""}\n`);
+    const linesThat = (were: "added" | "removed"): string[] =>
+      changes
+        .flatMap((change) => (change[were] ? change.value.split("\n") : []))
+        .map((line) => line.trim().replace(/\s+/g, " "))
+        .filter(Boolean);
+    return { path, added: linesThat("added"), removed: linesThat("removed") };
+  });
   const parts = files.map(({ path, added, removed }) => {
     if (!(path in before)) return `added ${path}`;
     return path in after

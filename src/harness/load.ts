@@ -1,20 +1,34 @@
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { InputError } from "../domain/errors.js";
+import type { FileTree, Overlay } from "../domain/files.js";
 import { type HarnessFiles, HOOK_NAMES, type HookName } from "../domain/harness.js";
 import type { ToolSpec } from "../domain/messages.js";
+import type { Loaded, Rule, Skill } from "../executors/layout.js";
+import { PROJECT } from "../executors/places.js";
 import { parseWith } from "../system/validate.js";
 import { evaluate } from "./code/evaluate.js";
-import { HOOKS_FILE, type Parts, promptWithNotes, type Skill, splitIntoParts } from "./layout.js";
+import { overlayOf, skillsTree } from "./furnishings.js";
+import { agentLayoutOf, codeIn, NOTES_FILE } from "./layout.js";
+import { folderOf } from "./links.js";
+import { loadFiles } from "./survey.js";
+
+const SKILLS_DIRECTORY = "/skills";
+const TOOL_NAME = /^[A-Za-z][\w-]{0,63}$/;
+const BUILT_IN_TOOLS = ["bash", "skill", "submit"];
 
 export type CodeFile = { file: string; source: string };
 
 /** A harness that is known to load, in the form that the agent loop uses. */
 export type Harness = {
   systemPrompt: string;
+  /** Those that come once the agent touches certain paths. */
+  laterRules: Rule[];
   skills: Skill[];
   tools: (ToolSpec & CodeFile)[];
   hooks: Partial<Record<HookName, CodeFile>>;
+  furnishings: { uploads: Record<string, FileTree>; overlay: Overlay | undefined };
 };
 
 const exportsSchema = z.record(
@@ -38,52 +52,98 @@ const toolDeclarationSchema = z.object({
 
 /** Throws an `InputError` that names the file at fault. */
 export async function loadHarness(files: HarnessFiles): Promise<Harness> {
-  const parts = splitIntoParts(files);
+  const loaded = loadFiles(files);
+  const { hooks, tools } = codeIn(files);
+  const codeAt = (file: string): CodeFile => ({ file, source: folderOf(files).text(file) ?? "" });
+  // The skill tool gives a body, so that two harnesses which differ only there can fork.
+  const assets = skillsTree(files, loaded).filter(({ path }) => !/^[^/]+\/SKILL\.md$/.test(path));
   return {
-    systemPrompt: composeSystemPrompt(parts),
-    skills: parts.skills,
-    tools: await Promise.all(parts.tools.map(loadTool)),
-    hooks: parts.hooks === undefined ? {} : await loadHooks(parts.hooks),
+    systemPrompt: composeSystemPrompt(loaded),
+    laterRules: [
+      ...loaded.rules,
+      ...loaded.skills.map((skill) => ({
+        ...skill,
+        text: `The skill tool opens:\n${listingOf([skill])}`,
+      })),
+    ].filter(({ globs, text }) => globs && text),
+    skills: loaded.skills.map((skill) => withItsFiles(files, skill)),
+    tools: await Promise.all(tools.map((file) => loadTool(codeAt(file)))),
+    hooks: hooks === undefined ? {} : await loadHooks(codeAt(hooks)),
+    furnishings: {
+      uploads: assets.length > 0 ? { [SKILLS_DIRECTORY]: assets } : {},
+      overlay: overlayOf(files, loaded),
+    },
   };
 }
 
 /** Whether two harnesses begin every episode alike, so that one can fork from the other's. */
 export function canFork(...harnesses: [Harness, Harness]): boolean {
-  const [a, b] = harnesses.map(({ systemPrompt, tools, skills }) => ({
+  const [a, b] = harnesses.map(({ systemPrompt, tools, furnishings }) => ({
     systemPrompt,
+    furnishings,
     tools: tools.map(({ name, description, parameters }) => [name, description, parameters]),
-    resources: skills.map(({ resources }) => resources),
   }));
   return isDeepStrictEqual(a, b);
 }
 
-function composeSystemPrompt({ prompt, notes, skills }: Parts): string {
-  const listing = skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
+/** The rules that come at the start. Each file but the first stands under a heading. */
+export function composeRules({ rules }: Pick<Loaded, "rules">): string {
+  const headingOf = (path: string, index: number): string =>
+    path === NOTES_FILE ? "# Notes\n\n" : index > 0 ? `# ${path}\n\n` : "";
+  return rules
+    .filter(({ globs, text }) => text && !globs)
+    .map(({ path, text }, index) => headingOf(path, index) + text)
+    .join("\n\n");
+}
+
+function listingOf(skills: readonly Skill[]): string {
+  return skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
+}
+
+function composeSystemPrompt(loaded: Loaded): string {
+  const listing = listingOf(loaded.skills.filter(({ globs }) => !globs));
   return [
-    promptWithNotes(prompt, notes),
+    composeRules(loaded),
     listing && `# Skills\n\nOpen one with the skill tool when it fits the work.\n\n${listing}`,
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-async function loadTool({ name, ...code }: Parts["tools"][number]): Promise<ToolSpec & CodeFile> {
+/** The body says where the skill's other files are, if it has any. */
+function withItsFiles(files: HarnessFiles, skill: Skill): Skill {
+  const own = posix.dirname(skill.path);
+  const directory = agentLayoutOf(files)
+    ? `${PROJECT}/${own}`
+    : `${SKILLS_DIRECTORY}/${skill.name}`;
+  const hasFiles =
+    skill.path.endsWith("/SKILL.md") &&
+    folderOf(files).paths.some((path) => path !== skill.path && path.startsWith(`${own}/`));
+  const body = skill.body.replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => directory);
+  return { ...skill, body: hasFiles ? `${body}\n\nThis skill's files are in ${directory}.` : body };
+}
+
+async function loadTool(code: CodeFile): Promise<ToolSpec & CodeFile> {
+  const name = posix.basename(code.file, ".js");
+  if (!TOOL_NAME.test(name))
+    throw new InputError(`${code.file}: a tool's name is a letter, then letters, digits, - and _.`);
+  if (BUILT_IN_TOOLS.includes(name))
+    throw new InputError(`${code.file}: "${name}" is a built-in tool. Choose another name.`);
   const { description, parameters, run } = await listExports(code);
   if (!run?.isFunction) throw new InputError(`${code.file}: export a function run(args, ctx).`);
   const declared = { description: description?.value, parameters: parameters?.value };
   return { name, ...code, ...parseWith(toolDeclarationSchema, declared, code.file) };
 }
 
-async function loadHooks(source: string): Promise<Harness["hooks"]> {
-  const code = { file: HOOKS_FILE, source };
+async function loadHooks(code: CodeFile): Promise<Harness["hooks"]> {
   const exported = Object.entries(await listExports(code)).filter(([name]) => name !== "default");
   for (const [name, { isFunction }] of exported) {
     const isHook = HOOK_NAMES.some((hook) => hook === name);
-    if (isHook && !isFunction) throw new InputError(`${HOOKS_FILE}: ${name} is not a function.`);
+    if (isHook && !isFunction) throw new InputError(`${code.file}: ${name} is not a function.`);
     // A misspelt hook would otherwise never run, and nobody would know.
     if (!isHook && isFunction) {
       throw new InputError(
-        `${HOOKS_FILE}: it exports ${name}, which is no hook. The hooks are ${HOOK_NAMES.join(", ")}.`,
+        `${code.file}: it exports ${name}, which is no hook. The hooks are ${HOOK_NAMES.join(", ")}.`,
       );
     }
   }

@@ -1,5 +1,13 @@
 import { diff3Merge } from "node-diff3";
-import type { HarnessFiles } from "../domain/harness.js";
+import {
+  changedPaths,
+  type HarnessFile,
+  type HarnessFiles,
+  isExecutable,
+  isSameFile,
+  textAsFile,
+  textOf,
+} from "../domain/harness.js";
 
 /** A change, as the harness before it and the harness after it. */
 export type Change = { before: HarnessFiles; after: HarnessFiles };
@@ -10,13 +18,13 @@ export function applyChange(
   { before, after }: Change,
 ): HarnessFiles | undefined {
   const merged = new Map(Object.entries(onto));
-  for (const path of new Set([...Object.keys(before), ...Object.keys(after)])) {
+  for (const path of changedPaths(before, after)) {
     const [ours, base, theirs] = [onto[path], before[path], after[path]];
-    if (theirs === base || theirs === ours) continue;
-    const text = ours === base ? theirs : mergeText(path, ours, base, theirs);
-    if (text === null) return undefined;
-    if (text === undefined) merged.delete(path);
-    else merged.set(path, text);
+    if (isSameFile(theirs, ours)) continue;
+    const file = isSameFile(ours, base) ? theirs : mergeFile(path, [ours, base, theirs]);
+    if (file === null) return undefined;
+    if (file === undefined) merged.delete(path);
+    else merged.set(path, file);
   }
   return Object.fromEntries(merged);
 }
@@ -24,15 +32,22 @@ export function applyChange(
 /** Whether a harness has all that a change brings. */
 export function holdsChange(files: HarnessFiles, change: Change): boolean {
   const merged = applyChange(files, change);
-  const paths = Object.keys({ ...files, ...merged });
-  return (
-    merged !== undefined &&
-    paths.every((path) => merged[path]?.trimEnd() === files[path]?.trimEnd())
-  );
+  const differsOnlyAtEnd = (path: string): boolean => {
+    const text = textOf(files[path]);
+    return text !== undefined && text.trimEnd() === textOf(merged?.[path])?.trimEnd();
+  };
+  return merged !== undefined && changedPaths(files, merged).every(differsOnlyAtEnd);
 }
 
-/** Null is a conflict. The prompt and the notes are never missing, only empty. */
-function mergeText(path: string, ...versions: (string | undefined)[]): string | null {
+/** Null is a conflict. */
+function mergeFile(path: string, versions: (HarnessFile | undefined)[]): HarnessFile | null {
+  if (versions.some((file) => file !== undefined && textOf(file) === undefined)) return null;
+  const text = mergeText(path, versions.map(textOf));
+  return text === null ? null : textAsFile(text, versions.some(isExecutable));
+}
+
+/** The prompt and the notes are never missing, only empty. */
+function mergeText(path: string, versions: (string | undefined)[]): string | null {
   const isLoose = !path.includes("/") && path.endsWith(".md");
   if (!isLoose && versions.includes(undefined)) return null;
   const [ours = [], base = [], theirs = []] = versions.map((text) =>

@@ -1,94 +1,144 @@
 /** Takes a harness apart, for finding out which parts earn their place. */
+import { posix } from "node:path";
 import type { AblatedPart } from "../domain/ablation.js";
-import type { HarnessFiles } from "../domain/harness.js";
-import { HOOKS_FILE, NOTES_FILE, PROMPT_FILE } from "./layout.js";
+import { type AgentSettings, knownAgentOf } from "../domain/agent-settings.js";
+import { type HarnessFiles, isExecutable, textAsFile, textOf } from "../domain/harness.js";
+import type { Rule } from "../executors/layout.js";
+import { agentLayoutOf, codeIn } from "./layout.js";
+import { folderOf } from "./links.js";
 import { loadHarness } from "./load.js";
+import { passagesOf } from "./passages.js";
+import { loadFiles, survey } from "./survey.js";
 
 export type Removal = AblatedPart & { without: HarnessFiles };
 
-const HEADING = /^#{1,6} /;
-const LIST_ITEM = /^(?:[-*+]|\d+[.)]) /;
-const FENCE = /^\s*(```|~~~)/;
-
-/** The harness without each of its parts in turn. A part that is its whole prompt cannot go. */
+/** The harness without each part that reaches the agent, in turn. */
 export async function removalsOf(
   files: HarnessFiles,
   grain: "rule" | "section",
+  agent: AgentSettings = "builtin",
 ): Promise<Removal[]> {
-  const { skills, tools } = await loadHarness(files);
-  const withoutFiles = (isGone: (path: string) => boolean): HarnessFiles =>
-    Object.fromEntries(Object.entries(files).filter(([path]) => !isGone(path)));
-  const removals: Removal[] = [
-    ...[PROMPT_FILE, NOTES_FILE].flatMap((path) => passagesOf(files, path, grain)),
-    ...skills.map(
-      ({ name, description }): Removal => ({
-        kind: "skill",
-        name: `skills/${name}`,
-        text: description,
-        without: withoutFiles((path) => path.startsWith(`skills/${name}/`)),
+  const folder = folderOf(files);
+  const { rules, skills } = loadFiles(files);
+  const { fates } = survey(files, agent);
+  const arrives = (path: string): boolean => fates.get(folder.realPath(path))?.arrives !== "never";
+  const arriving = (wanted: string): string[] =>
+    [...fates.values()]
+      .filter(
+        ({ path, kind }) => kind === wanted && arrives(path) && folder.realPath(path) === path,
+      )
+      .map(({ path }) => path);
+  const settings = knownAgentOf(agent) ? agentLayoutOf(files)?.settingsIn(folder) : undefined;
+
+  return [
+    ...rules.flatMap((rule) => (arrives(rule.path) ? rulesIn(files, rule, grain) : [])),
+    // Emptied, since a task may have an older copy to take its place.
+    ...arriving("page").map(
+      (path): Removal => ({
+        kind: "page",
+        name: path,
+        text: "",
+        without: withText(files, path, ""),
       }),
     ),
-    ...tools.map(
-      ({ file, description }): Removal => ({
-        kind: "tool",
-        name: file,
-        text: description,
-        without: withoutFiles((path) => path === file),
+    ...skills
+      .filter(({ path }) => arrives(path))
+      .map(({ path, description }): Removal => {
+        const isSkill = path.endsWith("/SKILL.md");
+        const name = isSkill ? posix.dirname(path) : path;
+        return {
+          kind: isSkill ? "skill" : "command",
+          name,
+          text: description,
+          without: withoutPath(files, name),
+        };
+      }),
+    ...arriving("subagent").map(
+      (path): Removal => ({
+        kind: "subagent",
+        name: path,
+        text: "",
+        without: withoutPath(files, path),
       }),
     ),
-    ...(await hooksOf(
-      files,
-      withoutFiles((path) => path === HOOKS_FILE),
-    )),
+    ...(settings ?? []).map(({ path, without, ...part }) => ({
+      ...part,
+      without: withText(files, path, without),
+    })),
+    ...(agent === "builtin" ? await codeOf(files) : []),
   ];
-  return removals.filter(
-    ({ kind, without }) =>
-      kind !== "rule" || `${without[PROMPT_FILE] ?? ""}${without[NOTES_FILE] ?? ""}`.trim(),
+}
+
+function withText(files: HarnessFiles, path: string, text: string): HarnessFiles {
+  const real = folderOf(files).realPath(path);
+  return { ...files, [real]: textAsFile(text, isExecutable(files[real])) };
+}
+
+/** If the path is a link, what it leads to goes as well. */
+function withoutPath(files: HarnessFiles, path: string): HarnessFiles {
+  const { realPath } = folderOf(files);
+  const gone = [realPath(path), posix.join(realPath(posix.dirname(path)), posix.basename(path))];
+  return Object.fromEntries(
+    Object.entries(files).filter(([other]) => !gone.some((at) => `${other}/`.startsWith(`${at}/`))),
   );
 }
 
-/** A rule is a top-level list item or a paragraph, with the code and the indented lines below it. */
-function passagesOf(files: HarnessFiles, path: string, grain: "rule" | "section"): Removal[] {
-  const lines = (files[path] ?? "").split("\n");
-  const starts: number[] = [];
-  let fenced = false;
-  for (const [index, line] of lines.entries()) {
-    const previous = lines[index - 1] ?? "";
-    const opensParagraph = /^\S/.test(line) && (previous.trim() === "" || HEADING.test(previous));
-    const opensRule = !FENCE.test(line) && (LIST_ITEM.test(line) || opensParagraph);
-    if (!fenced && (index === 0 || HEADING.test(line) || (grain === "rule" && opensRule)))
-      starts.push(index);
-    if (FENCE.test(line)) fenced = !fenced;
-  }
-  return starts.flatMap((start, at) => {
-    const own = lines.slice(start, starts[at + 1]);
-    if (own.every((line) => HEADING.test(line) || line.trim() === "")) return [];
-    const text = own.join("\n").trim();
-    const end = start + own.findLastIndex((line) => line.trim() !== "") + 1;
-    const without = {
-      ...files,
-      [path]: [...lines.slice(0, start), ...lines.slice(end)].join("\n"),
-    };
-    return { kind: "rule" as const, name: `${path}:${start + 1}`, text, without };
-  });
+function rulesIn(
+  files: HarnessFiles,
+  { path, text: read, cut }: Rule,
+  grain: "rule" | "section",
+): Removal[] {
+  const lines = (textOf(files[folderOf(files).realPath(path)]) ?? "").split("\n");
+  const linesRead = cut ? read.split("\n").length : Infinity;
+  const removals = passagesOf(lines, grain)
+    .filter(({ start }) => start < linesRead)
+    .map(
+      ({ start, end }): Removal => ({
+        kind: "rule",
+        name: `${path}:${start + 1}`,
+        text: lines
+          .slice(start, end)
+          .join("\n")
+          .replace(/[\r\uFEFF]/g, "")
+          .trim(),
+        without: withText(files, path, lines.toSpliced(start, end - start).join("\n")),
+      }),
+    );
+  // In Pawl's own layout the rules are the system prompt, and all of that cannot go.
+  const keepsPrompt = ({ without }: Removal): boolean =>
+    loadFiles(without).rules.some(({ text }) => text);
+  return agentLayoutOf(files) ? removals : removals.filter(keepsPrompt);
+}
+
+async function codeOf(files: HarnessFiles): Promise<Removal[]> {
+  const { tools, hooks } = await loadHarness(files);
+  const removals = tools.map(
+    ({ file, description }): Removal => ({
+      kind: "tool",
+      name: file,
+      text: description,
+      without: withoutPath(files, file),
+    }),
+  );
+  const file = codeIn(files).hooks;
+  return file ? [...removals, ...(await hooksOf(files, file, Object.keys(hooks)))] : removals;
 }
 
 /** Each hook alone, by taking its `export` away. Where that cannot be done, they all go together. */
-async function hooksOf(files: HarnessFiles, withoutAll: HarnessFiles): Promise<Removal[]> {
-  const source = files[HOOKS_FILE] ?? "";
-  const names = Object.keys((await loadHarness(files)).hooks);
+async function hooksOf(files: HarnessFiles, file: string, names: string[]): Promise<Removal[]> {
   const removals: Removal[] = [];
   for (const name of names) {
     const exported = new RegExp(
       `\\bexport\\s+(?=(?:async\\s+)?(?:function|const|let|var)\\s+${name}\\b)`,
       "g",
     );
-    const without = { ...files, [HOOKS_FILE]: source.replace(exported, "") };
+    const without = withText(files, file, (textOf(files[file]) ?? "").replace(exported, ""));
     const left = Object.keys((await loadHarness(without)).hooks);
-    if (left.length !== names.length - 1) {
-      return [{ kind: "hook", name: HOOKS_FILE, text: names.join(", "), without: withoutAll }];
-    }
-    removals.push({ kind: "hook", name: `${HOOKS_FILE}:${name}`, text: "", without });
+    if (left.length !== names.length - 1)
+      return [
+        { kind: "hook", name: file, text: names.join(", "), without: withoutPath(files, file) },
+      ];
+    removals.push({ kind: "hook", name: `${file}:${name}`, text: "", without });
   }
   return removals;
 }

@@ -1,79 +1,103 @@
-/** Where a harness's parts lie in a folder: in Pawl's layout, or where another agent looks for them. */
-import type { LayoutName } from "../domain/config.js";
-import type { HarnessFiles } from "../domain/harness.js";
+/** Carries a harness's parts between Pawl's layout and an agent's. */
+import { posix } from "node:path";
+import type { KnownAgent } from "../domain/agent-settings.js";
 import {
-  canonicalPath,
+  type HarnessFile,
+  type HarnessFiles,
+  inLayout,
+  isExecutable,
+  layoutOf,
+  pathsOf,
+  textAsFile,
+  textOf,
+} from "../domain/harness.js";
+import {
+  agentLayoutOf,
+  CODE_FOLDER,
+  codeIn,
   isHarnessPath,
   NOTES_FILE,
   PROMPT_FILE,
+  partOf,
   promptWithNotes,
 } from "./layout.js";
+import { folderOf } from "./links.js";
 
-/** Other agents cannot run Pawl's hooks and tools, so in their layouts those keep to this folder. */
-const CODE_FOLDER = ".pawl/";
-const CLAUDE_FILE = "CLAUDE.md";
-const SKILL_FOLDERS = {
-  "claude-code": [".claude/skills/"],
-  codex: [".agents/skills/", ".codex/skills/"],
-};
+/** Where a file with one of Pawl's names belongs in this harness, past any links. */
+export function pathIn(files: HarnessFiles, path: string): string {
+  const layout = agentLayoutOf(files);
+  const folder = folderOf(files);
+  if (!layout || !isHarnessPath(path)) return folder.realPath(path);
+  const part = partOf(path);
+  if (part === "prompt" || part === "notes") return folder.realPath(layout.rulesFile(folder));
+  if (part !== "skills") return `${CODE_FOLDER}/${path}`;
+  return folder.realPath(path.replace(/^skills/, skillsFolderOf(files)));
+}
 
-export const HIDDEN_FOLDERS = [".claude", ".agents", ".codex", ".pawl"];
+function skillsFolderOf(files: HarnessFiles): string {
+  const [usual = "skills", ...others] = agentLayoutOf(files)?.skillFolders ?? [];
+  const { paths } = folderOf(files);
+  return [usual, ...others].find((at) => paths.some((path) => path.startsWith(`${at}/`))) ?? usual;
+}
 
-export type Placement = { layout: LayoutName; prompt: string; skills: string };
-
-/** `claudeText` is that of CLAUDE.md, which often does nothing but point to AGENTS.md. */
-export function findPlacement(
-  paths: readonly string[],
-  claudeText: string | undefined,
-  wanted: LayoutName | undefined,
-): Placement {
-  const named = (name: string): string | undefined =>
-    paths.find((path) => path.toLowerCase() === name.toLowerCase());
-  const skillsOf = (agent: keyof typeof SKILL_FOLDERS): string | undefined =>
-    SKILL_FOLDERS[agent].find((folder) => paths.some((path) => path.startsWith(folder)));
-  const [agents, claude] = [named(PROMPT_FILE), named(CLAUDE_FILE)];
-  const layout =
-    wanted ??
-    ((claude && !agents) || skillsOf("claude-code")
-      ? "claude-code"
-      : skillsOf("codex")
-        ? "codex"
-        : "pawl");
-  if (layout === "pawl") return { layout, prompt: PROMPT_FILE, skills: "skills/" };
-
-  const readsClaude =
-    layout === "claude-code" && (!agents || (claude && claudeText?.trim() !== `@${agents}`));
-  return {
-    layout,
-    prompt: readsClaude ? (claude ?? CLAUDE_FILE) : (agents ?? PROMPT_FILE),
-    skills: skillsOf(layout) ?? (SKILL_FOLDERS[layout][0] as string),
+/** A harness in an agent's layout, with its main rules, its skills and its code replaced by `parts`. */
+export function place(parts: HarnessFiles, into: HarnessFiles): HarnessFiles {
+  const main = pathIn(into, PROMPT_FILE);
+  const folders = [folderOf(into).realPath(skillsFolderOf(into)), CODE_FOLDER];
+  const placed = new Map(
+    Object.entries(into).filter(
+      ([path]) => path !== main && !folders.some((at) => path.startsWith(`${at}/`)),
+    ),
+  );
+  const put = (path: string, file: HarnessFile): void => {
+    // Pawl's layout knows neither line ends nor modes, so a file that reads the same stays as it is.
+    const text = textOf(file);
+    const isSame =
+      text !== undefined && textOf(into[path]) !== undefined && folderOf(into).text(path) === text;
+    const isScript = text?.startsWith("#!") || isExecutable(into[path]);
+    placed.set(
+      path,
+      (isSame && into[path]) || (text === undefined ? file : textAsFile(text, isScript)),
+    );
   };
+  const [prompt = "", notes = ""] = [textOf(parts[PROMPT_FILE]), textOf(parts[NOTES_FILE])];
+  // Other agents read no notes.md, so the notes join the prompt as Pawl joins them.
+  const rules = notes.trim() ? `${promptWithNotes(prompt, notes)}\n` : prompt;
+  if (rules) put(main, rules);
+  for (const path of pathsOf(parts)) {
+    const file = parts[path] as HarnessFile;
+    const isProse = [PROMPT_FILE, NOTES_FILE].includes(path);
+    const inSkills = path.replace(/^skills/, folders[0] as string);
+    if (!isProse) put(partOf(path) === "skills" ? inSkills : pathIn(into, path), file);
+  }
+  return Object.fromEntries(placed);
 }
 
-/** A file's path within the harness, if it is a part of one. */
-export function harnessPathOf(
-  { layout, prompt, skills }: Placement,
-  path: string,
-): string | undefined {
-  const inner = ((): string => {
-    if (layout === "pawl") return path;
-    if (path === prompt) return PROMPT_FILE;
-    if (path.startsWith(skills)) return `skills/${path.slice(skills.length)}`;
-    return /^\.pawl\/(hooks\.js|tools\/.*)$/i.exec(path)?.[1] ?? "";
-  })();
-  return isHarnessPath(canonicalPath(inner)) ? canonicalPath(inner) : undefined;
-}
-
-/** The files to write. Other agents read no notes.md, so the notes join the prompt as Pawl joins them. */
-export function place({ layout, prompt, skills }: Placement, files: HarnessFiles): HarnessFiles {
-  if (layout === "pawl") return files;
-  const { [PROMPT_FILE]: text = "", [NOTES_FILE]: notes = "", ...rest } = files;
-  const whole = notes.trim() ? `${promptWithNotes(text, notes)}\n` : text;
+/** What of a harness every layout can hold: the rules that come at the start, skills and code. */
+export function partsOf(files: HarnessFiles): HarnessFiles {
+  const layout = agentLayoutOf(files);
+  if (!layout) return files;
+  const folder = folderOf(files);
+  const rules = layout.load(folder).rules.filter(({ globs, text }) => text && !globs);
+  const { hooks, tools } = codeIn(files);
+  const at = (path: string, own: string): [string, HarnessFile][] => {
+    const file = files[folder.realPath(own)];
+    return file !== undefined && isHarnessPath(path)
+      ? [[path, textOf(file) === undefined ? file : (folder.text(own) as string)]]
+      : [];
+  };
   return Object.fromEntries([
-    ...(whole ? [[prompt, whole]] : []),
-    ...Object.entries(rest).map(([path, content]) => [
-      path.startsWith("skills/") ? skills + path.slice("skills/".length) : CODE_FOLDER + path,
-      content,
-    ]),
+    ...(rules.length > 0 ? [[PROMPT_FILE, `${rules.map(({ text }) => text).join("\n\n")}\n`]] : []),
+    ...layout.skillFolders.flatMap((skills) =>
+      folder.paths
+        .filter((path) => path.startsWith(`${skills}/`))
+        .flatMap((path) => at(`skills${path.slice(skills.length)}`, path)),
+    ),
+    ...[...tools, hooks ?? ""].flatMap((path) => at(posix.relative(CODE_FOLDER, path), path)),
   ]);
+}
+
+/** The harness as this program is given it. */
+export function nativeFor(agent: KnownAgent, files: HarnessFiles): HarnessFiles {
+  return layoutOf(files) === agent ? files : place(partsOf(files), inLayout(agent, {}));
 }

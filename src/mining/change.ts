@@ -1,5 +1,5 @@
 import { type FileEntry, textFile } from "../domain/files.js";
-import type { Git, GitFile, GitTree } from "../tasks/git.js";
+import type { Git, GitFile, GitTree } from "../system/git-objects.js";
 import type { Ecosystem } from "./ecosystems/ecosystem.js";
 import { ecosystemOf } from "./ecosystems/index.js";
 import { splitInlineTests } from "./inline-tests.js";

@@ -3,7 +3,7 @@ import which from "which";
 import { InputError } from "../domain/errors.js";
 import type { MiningSpec } from "../domain/mining.js";
 import { GitError } from "../system/git.js";
-import { Git } from "../tasks/git.js";
+import { Git } from "../system/git-objects.js";
 
 const MAX_COMMITS = 20_000;
 const DATE = /^\d{4}-\d\d-\d\d$/;

@@ -1,4 +1,4 @@
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 
 // Rust keeps unit tests in the file that they test. As rustfmt lays such a module out, it ends at
 // the first brace that has a line to itself. The two patterns say the same, here and for sed.

@@ -13,9 +13,9 @@ import {
   type Installation,
   installationsFolder,
 } from "../sandbox/dependencies.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
 import type { Environment } from "../system/environment.js";
-import type { Git } from "../tasks/git.js";
+import type { Git } from "../system/git-objects.js";
+import { quote } from "../system/shell.js";
 import type { Change } from "./change.js";
 import { isAtRoot } from "./ecosystems/index.js";
 import { findCopy } from "./installed-files.js";

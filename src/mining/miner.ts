@@ -9,7 +9,7 @@ import { REQUIRED_TESTS } from "../grading/verifier.js";
 import { readInstallation } from "../sandbox/dependencies.js";
 import { TooLargeError, UnusableTaskError } from "../sandbox/sandbox.js";
 import { GitError } from "../system/git.js";
-import { Git } from "../tasks/git.js";
+import { Git } from "../system/git-objects.js";
 import { loadTasks } from "../tasks/load.js";
 import { type Change, readChange } from "./change.js";
 import { packageLinks } from "./installed-files.js";

@@ -1,6 +1,6 @@
 import { type FileEntry, type FileTree, textFile } from "../domain/files.js";
 import { REQUIRED_TESTS, WHOLE_OUTPUT } from "../grading/verifier.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 import { type Change, type Overlay, textOf } from "./change.js";
 import { replaceInlineTests } from "./inline-tests.js";
 import { Rejection } from "./rejection.js";

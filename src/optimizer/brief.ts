@@ -1,18 +1,11 @@
 import type { Assignment } from "../domain/candidate.js";
 import type { HarnessPart } from "../domain/config.js";
-import type { HarnessFiles } from "../domain/harness.js";
+import { type HarnessFiles, textOf } from "../domain/harness.js";
 import type { RunSpec } from "../domain/run.js";
 import { NOTES_FILE, PROMPT_FILE } from "../harness/layout.js";
-import { describeLayout } from "../outside/layout.js";
+import { pathIn } from "../harness/placement.js";
 import type { TrainingEpisode } from "../store/training-view.js";
-
-/** In the brief rather than in the optimizer's prompt, so that no self-update can lose it. */
-const HARNESS_FORMAT = `A harness's files:
-- AGENTS.md: the system prompt. notes.md: appended to it.
-- skills/<name>/SKILL.md: "name:" and "description:" between two lines of ---, then a body that the agent opens on demand.
-- tools/<name>.js: exports description, parameters (a JSON Schema) and run(args, ctx), which returns text.
-- hooks.js: exports any of systemPrompt(text, ctx), beforeModel(messages, ctx), afterModel({ content, toolCalls }, ctx) and afterTool({ name, args }, output, ctx), which return a replacement or nothing; beforeTool({ name, args }, ctx), which returns nothing, { args } or { block: reason }, and fires for submit too; turnEnd(ctx), which may return a note for the next turn.
-Code is an ES module with no imports. ctx.state is JSON that lasts through an episode, await ctx.bash(command) gives { output, exitCode }, and await ctx.model(prompt) gives text.`;
+import { describeHarness, HARNESS_FORMAT } from "./harness-format.js";
 
 const FOCUSES = [
   "behaviour that is missing: something the agent should do and does not",
@@ -27,7 +20,7 @@ export const REVIEW = "evidence/self-review.md";
 /** The optimizer's own direction for this candidate, if it has written one. The last one holds. */
 function focusOf(number: number, own: HarnessFiles): string | undefined {
   const line = new RegExp(`^[-* ]*Candidate ${number}:[* ]*(.+)$`, "gim");
-  const text = `${own[PROMPT_FILE] ?? ""}\n${own[NOTES_FILE] ?? ""}`;
+  const text = `${textOf(own[PROMPT_FILE]) ?? ""}\n${textOf(own[NOTES_FILE]) ?? ""}`;
   const direction = [...text.matchAll(line)].at(-1)?.[1];
   return direction
     ? `this: ${direction.replace(/\.$/, "")}`
@@ -47,19 +40,20 @@ type Situation = {
   assignment: Assignment;
   training: readonly TrainingEpisode[];
   config: RunSpec["config"];
+  parent: HarnessFiles;
 };
 
 export function candidateBrief(
-  { assignment: { round, number }, training, config }: Situation,
+  { assignment: { round, number }, training, config, parent }: Situation,
   { own, overviews, canVerify }: { own: HarnessFiles; overviews: string[]; canVerify: boolean },
 ): string {
-  const { agent } = config.executor;
+  const editable = config.optimizer?.editable;
   return `Round ${round}, candidate ${number}. Your focus is ${focusOf(number, own)}.
 ${listTasks(training)}
-Start with ${overviews.join(", ")} and AGENTS.md. Each episode is in evidence/episodes/<task>.md.
+Start with ${overviews.join(", ")} and ${pathIn(parent, PROMPT_FILE)}. Each episode is in evidence/episodes/<task>.md.
 Edit with write_file, ${canVerify ? "verify on failing tasks and on one that passes, " : ""}then propose.
 
-${HARNESS_FORMAT}${agent === "builtin" ? "" : `\n${describeLayout(agent)}`}`;
+${describeHarness(parent, config.executor.agent)}${editable ? `\nYou may change only ${editable.join(", ")}.` : ""}`;
 }
 
 export function selfUpdateBrief(

@@ -26,8 +26,16 @@ export async function makeCandidate(
   const { assignment, view, config, parent, training, rounds, dossier } = study;
   const initial = await view.getHarness(rounds[0]?.harness ?? assignment.parent.harness);
   const maxCharacters = sizeOf(initial) + config.optimizer.maxGrowth;
+  // A script tries the optimizer's own code, and its edit goes nowhere.
   const draft = new Draft(
-    { parent, training, maxCharacters, agent: config.executor.agent },
+    {
+      initial,
+      parent,
+      training,
+      maxCharacters,
+      agent: config.executor.agent,
+      editable: script ? undefined : config.optimizer.editable,
+    },
     assignment.parent.round,
   );
   const bench = new Workbench(study, { written: draft, verified: draft });

@@ -1,62 +1,67 @@
+import ignore from "ignore";
 import type { AgentSettings } from "../domain/agent-settings.js";
-import { InputError } from "../domain/errors.js";
-import type { HarnessFiles } from "../domain/harness.js";
+import { type HarnessFiles, pathsOf } from "../domain/harness.js";
+import { differenceTo } from "../harness/difference.js";
+import { editObjection, isOwned } from "../harness/editing.js";
 import { MAX_HARNESS_FILES, sizeOf } from "../harness/layout.js";
-import { loadHarness } from "../harness/load.js";
-import { layoutObjection } from "../outside/layout.js";
 import type { TrainingEpisode } from "../store/training-view.js";
+import type { Editable } from "./file-tools.js";
 import { findLeak } from "./leaks.js";
 
 export type DraftRules = {
+  initial: HarnessFiles;
   parent: HarnessFiles;
   agent: AgentSettings;
+  /** Patterns of the paths that may change. */
+  editable: readonly string[] | undefined;
   maxCharacters: number;
   training: readonly TrainingEpisode[];
 };
 
 /** The harness that a candidate is editing. It lives in memory, and the journal rebuilds it. */
-export class Draft {
-  files: Map<string, string>;
+export class Draft implements Editable {
+  files: HarnessFiles;
 
   constructor(
     private readonly rules: DraftRules,
     public baseRound: number,
   ) {
-    this.files = new Map(Object.entries(rules.parent));
+    this.files = rules.parent;
   }
 
   get parent(): HarnessFiles {
     return this.rules.parent;
   }
 
-  snapshot(): HarnessFiles {
-    return Object.fromEntries(this.files);
+  reset(files: HarnessFiles, round: number): void {
+    this.files = files;
+    this.baseRound = round;
   }
 
-  reset(files: HarnessFiles, round: number): void {
-    this.files = new Map(Object.entries(files));
-    this.baseRound = round;
+  refusal(path: string, action: "write" | "delete"): string | undefined {
+    const { editable, initial } = this.rules;
+    if (editable && !ignore().add(editable).ignores(path))
+      return `${path} may not change. You may change ${editable.join(", ")}.`;
+    // Each task would still have its own copy, so the deletion could not be measured.
+    if (action === "delete" && path in initial && !isOwned(initial, path))
+      return `${path} is the project's file too, and stays. Take out what names it instead.`;
+    return undefined;
   }
 
   /** Why no episode should be spent on the draft as it stands, if so. */
   async objection(): Promise<string | undefined> {
-    const { parent, maxCharacters, training } = this.rules;
-    const files = this.snapshot();
-    if (sizeOf(files) > maxCharacters || this.files.size > MAX_HARNESS_FILES) {
+    const { parent, agent, maxCharacters, training } = this.rules;
+    const { files } = this;
+    if (sizeOf(files) > maxCharacters || pathsOf(files).length > MAX_HARNESS_FILES) {
       return `the harness is too large (${sizeOf(files)} characters; the cap is ${maxCharacters}). Shorten or delete something.`;
     }
-    const unfit = layoutObjection(files, this.rules.agent);
+    const unfit = await editObjection(parent, files, agent);
     if (unfit) return unfit;
-    try {
-      const loaded = await loadHarness(files);
-      if (loaded.systemPrompt === "") return "the system prompt is empty.";
-      if (JSON.stringify(loaded) === JSON.stringify(await loadHarness(parent))) {
-        return "nothing changed. Edit the harness with write_file or delete_file first.";
-      }
-    } catch (error) {
-      if (error instanceof InputError) return error.message;
-      throw error;
-    }
+    const { same, unreached } = differenceTo(agent, parent, files);
+    const idle = unreached.find(({ path }) => path in files);
+    if (idle && (same || !(idle.path in parent)))
+      return `${same ? "nothing changed for the agent. " : ""}${idle.path} does not reach it: ${idle.why}.`;
+    if (same) return "nothing changed. Edit the harness with write_file or delete_file first.";
     const leak = await findLeak(parent, files, training);
     return leak && `the edit holds ${leak}. Write guidance that holds for tasks you have not seen.`;
   }

@@ -25,8 +25,8 @@ export async function makeProposal(
   const objection = await draft.objection();
   if (objection) return objection;
 
-  const harness = await view.putHarness(draft.snapshot());
-  const edit = describeEdit(draft.parent, draft.snapshot());
+  const harness = await view.putHarness(draft.files);
+  const edit = describeEdit(draft.parent, draft.files);
   const repeat = findRepeat(rounds, harness, edit.fingerprint);
   if (repeat) return repeat;
 

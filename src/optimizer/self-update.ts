@@ -3,12 +3,15 @@ import { defineTool, type ToolResult } from "../agent/tool.js";
 import { auditTraining, renderPredictions } from "../diagnosis/audit.js";
 import { once } from "../diagnosis/evidence.js";
 import { renderJournal } from "../diagnosis/transcript.js";
-import type { HarnessFiles } from "../domain/harness.js";
+import { type HarnessFiles, pathsOf } from "../domain/harness.js";
 import { type OptimizerVersion, trialSchema } from "../domain/optimizer-version.js";
 import { purposes } from "../domain/purpose.js";
 import { diffHarnesses } from "../harness/diff.js";
+import { skillObjection } from "../harness/editing.js";
+import { partOf } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
 import { REVIEW, selfUpdateBrief } from "./brief.js";
+import { type Editable, shownText } from "./file-tools.js";
 import { safetyObjection } from "./own-harness.js";
 import { describeVersion, scoreVersions } from "./scorecard.js";
 import { type Study, Workbench } from "./workbench.js";
@@ -25,10 +28,16 @@ export async function updateSelf(study: Study, own: HarnessFiles): Promise<SelfU
     ({ version }) => version < assignment.round - 1,
   );
   addReview(study, versions);
-  const draft = { files: new Map(Object.entries(own)) };
   const { parts, maxTurns, approval } = config.selfUpdate;
-  const verified = { snapshot: (): HarnessFiles => parent, objection: (): undefined => undefined };
-  const bench = new Workbench(study, { written: draft, verified, parts });
+  const draft: Editable = {
+    files: own,
+    refusal: (path) =>
+      parts.includes(partOf(path))
+        ? undefined
+        : `${path} may not change. You may change your ${parts.join(", ")}.`,
+  };
+  const verified = { files: parent, objection: (): undefined => undefined };
+  const bench = new Workbench(study, { written: draft, verified });
 
   const sentBack: OptimizerVersion["sentBack"] = [];
   let passed: string | undefined;
@@ -37,10 +46,12 @@ export async function updateSelf(study: Study, own: HarnessFiles): Promise<SelfU
     "End the self-update. A changed harness is checked first.",
     z.object({}),
     async (): Promise<ToolResult> => {
-      const files = Object.fromEntries(draft.files);
+      const { files } = draft;
       const harness = await view.putHarness(files);
       const isNew = harness !== assignment.optimizer.harness;
-      const reason = isNew ? await gate(study, { files, harness }, versions) : undefined;
+      const reason = isNew
+        ? (skillObjection(own, files) ?? (await gate(study, { files, harness }, versions)))
+        : undefined;
       if (reason === undefined) {
         passed = harness;
         return { output: isNew ? "Accepted." : "Nothing changed.", finished: true };
@@ -110,7 +121,7 @@ function addReview(study: Study, versions: readonly OptimizerVersion[]): void {
       renderJournal(await view.conversation(purposes.candidate(last?.round ?? 0, number)));
     evidence.set(`evidence/conversations/candidate-${number}.md`, once(transcript));
   }
-  for (const [path, text] of Object.entries(parent)) {
-    evidence.set(`evidence/harness/${path}`, async () => text);
+  for (const path of pathsOf(parent)) {
+    evidence.set(`evidence/harness/${path}`, async () => shownText(parent[path] ?? ""));
   }
 }

@@ -1,8 +1,8 @@
 import { withOutcome } from "../diagnosis/hosts/host.js";
-import type { HarnessFiles } from "../domain/harness.js";
+import { type HarnessFiles, textOf } from "../domain/harness.js";
 import type { Entry } from "../domain/journal.js";
 import type { Reply, ToolCall } from "../domain/messages.js";
-import { NOTES_FILE } from "../harness/layout.js";
+import { agentLayoutOf, NOTES_FILE } from "../harness/layout.js";
 import { loadHarness } from "../harness/load.js";
 import { makeCandidate } from "./candidate.js";
 import { codeFileOf, toolUseIn } from "./conduct.js";
@@ -47,8 +47,14 @@ async function scriptFor(study: Study, own: HarnessFiles): Promise<Call[][]> {
   ) as [string[], string[]];
   const tasks = [...failing.slice(0, 1), ...passing.slice(0, 1)];
   const paths = [...dossier.overviews, ...tasks.map((task) => `evidence/episodes/${task}.md`)];
-  const content = `${parent[NOTES_FILE] ?? ""}${TRIAL_NOTE}`;
-  const edit = { name: "write_file", args: { path: NOTES_FILE, content } };
+  // An agent may cut its rules short, so in its layout the edit is a skill.
+  const args = agentLayoutOf(parent)
+    ? {
+        path: "skills/pawl-trial/SKILL.md",
+        content: `---\nname: pawl-trial\ndescription: A trial.\n---${TRIAL_NOTE}`,
+      }
+    : { path: NOTES_FILE, content: `${textOf(parent[NOTES_FILE]) ?? ""}${TRIAL_NOTE}` };
+  const edit = { name: "write_file", args };
   const ownCalls = (await loadHarness(own)).tools.flatMap(({ name, parameters }) =>
     tasks.map((task) => [{ name, args: { ...(sampleFor(parameters, task) as Call["args"]) } }]),
   );

@@ -17,7 +17,7 @@ const MAX_TARGETS = 3;
 
 /** The executor's harness that `verify` runs, and why it should not be run, if so. */
 export type Verifiable = {
-  snapshot(): HarnessFiles;
+  files: HarnessFiles;
   objection(): Promise<string | undefined> | undefined;
 };
 
@@ -64,7 +64,7 @@ export class Verifier {
     const objection = await draft.objection();
     if (objection) return `Error: ${objection}`;
 
-    const harness = await view.putHarness(draft.snapshot());
+    const harness = await view.putHarness(draft.files);
     const tasks = chosen.map((e) => ({ task: e.position, passedBefore: e.outcome === "pass" }));
     const number = desk.ask(
       { kind: "verify", harness, tasks, confirm: mode === "full" },

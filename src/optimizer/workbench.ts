@@ -7,14 +7,14 @@ import { defineTool, type Tool } from "../agent/tool.js";
 import { compileDossier, type Dossier } from "../diagnosis/dossier.js";
 import { HOSTS } from "../diagnosis/hosts/index.js";
 import type { Assignment } from "../domain/candidate.js";
-import type { HarnessPart, OptimizerSettings } from "../domain/config.js";
+import type { OptimizerSettings } from "../domain/config.js";
 import type { Purpose } from "../domain/episode.js";
-import type { HarnessFiles } from "../domain/harness.js";
+import { type HarnessFiles, pathsOf } from "../domain/harness.js";
 import { purposes } from "../domain/purpose.js";
 import type { Round, RunSpec } from "../domain/run.js";
 import type { Harness } from "../harness/load.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
-import { type Editable, fileTools } from "./file-tools.js";
+import { type Editable, fileTools, shownText } from "./file-tools.js";
 import type { ProbeDesk } from "./probe-desk.js";
 import { hypothesisTool, replayTools } from "./replay-tools.js";
 import { AnalysisShell, type OpenSandbox } from "./shell.js";
@@ -57,7 +57,7 @@ export async function gatherEvidence(sitting: Sitting): Promise<Study> {
   return { ...sitting, training, rounds, dossier, parent };
 }
 
-type Subjects = { written: Editable; verified: Verifiable; parts?: readonly HarnessPart[] };
+type Subjects = { written: Editable; verified: Verifiable };
 
 type Work = Pick<Role, "task" | "maxTurns" | "script"> & {
   /** The role's own tools. The last one ends the conversation. */
@@ -82,7 +82,7 @@ export class Workbench {
         ? undefined
         : new Verifier({ ...study, draft: subjects.verified, disclosure, evidence, mode });
     this.tools = [
-      ...fileTools(subjects.written, evidence, subjects.parts),
+      ...fileTools(subjects.written, evidence),
       ...(this.verifier ? [this.verifier.tool] : []),
       ...(mode === "full" ? replayTools(probing) : []),
       ...(hypotheses ? [hypothesisTool(probing)] : []),
@@ -112,7 +112,8 @@ export class Workbench {
   }
 
   private async readable(): Promise<Map<string, string>> {
-    const files = new Map(this.subjects.written.files);
+    const harness = this.subjects.written.files;
+    const files = new Map(pathsOf(harness).map((path) => [path, shownText(harness[path] ?? "")]));
     for (const [path, read] of this.study.dossier.evidence) files.set(path, await read());
     return files;
   }

@@ -2,13 +2,13 @@ import type { Ending } from "../domain/episode.js";
 import { seedFrom } from "../domain/hash.js";
 import type { Entry } from "../domain/journal.js";
 import { NO_USAGE } from "../domain/messages.js";
+import { FILES_HEADER } from "../executors/places.js";
 import type { ForeignRequest, Forwarded, Forwarder } from "../models/forwarder.js";
 import type { Json } from "../models/json.js";
 import { ModelError, refusalOf } from "../models/model.js";
 import type { Call, Timed } from "../models/retry.js";
 import type { Charge } from "../store/ledger.js";
 import { Clock } from "./clock.js";
-import { FILES_HEADER } from "./places.js";
 import type { StepReader } from "./steps.js";
 
 export type CallOptions = {

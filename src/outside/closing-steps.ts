@@ -4,7 +4,7 @@ import { writeCommand } from "../atif/edit-commands.js";
 import type { FileEntry } from "../domain/files.js";
 import type { Entry } from "../domain/journal.js";
 import type { Changes } from "../grading/changes.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 import { editCommand } from "./steps.js";
 
 const MAX_PATHS = 200;

@@ -1,8 +1,9 @@
 import { type FileTree, textFile } from "../domain/files.js";
-import { LIST_FILES, quote } from "../sandbox/shell/supervisor-script.js";
+import type { Adapter, Launch } from "../executors/adapter.js";
+import { AGENT_HOME, FILES_HEADER, MOUNTED, RELAY_PORT, TASK_FILE } from "../executors/places.js";
+import { LIST_FILES } from "../sandbox/shell/supervisor-script.js";
 import { packagePath } from "../system/paths.js";
-import type { Adapter, Launch } from "./agents/adapter.js";
-import { AGENT_HOME, FILES_HEADER, MOUNTED, RELAY_PORT, TASK_FILE } from "./places.js";
+import { quote } from "../system/shell.js";
 import type { RelayOrders } from "./relay.js";
 
 export function relayMounts(socketPath: string): Record<string, string> {

@@ -1,16 +1,16 @@
-import { randomUUID } from "node:crypto";
 import type { OutsideAgent } from "../domain/agent-settings.js";
 import { InputError, messageOf } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { ModelSettings } from "../domain/model-settings.js";
+import { adapterFor } from "../executors/index.js";
 import type { TaskBench } from "../grading/task-bench.js";
-import { NOTES_FILE, splitIntoParts } from "../harness/layout.js";
+import { loadFiles } from "../harness/survey.js";
 import { ACCESS_PROMPT, withQuickRetries } from "../models/checks.js";
 import { Forwarder } from "../models/forwarder.js";
 import { splitModel } from "../models/keys.js";
 import type { Charge } from "../store/ledger.js";
 import type { Environment } from "../system/environment.js";
-import { adapterFor } from "./agents/index.js";
+import { givenTo } from "./furnishings.js";
 import { type SessionOptions, withSession } from "./session.js";
 
 /** A program may ask for a title or a plan before it sends its rules. */
@@ -25,26 +25,31 @@ export type Trial = {
   bench: TaskBench;
 };
 
+/** `missing` are rule files that Pawl expected in the requests, and did not find there. */
+export type TrialResult = { charges: Charge[]; missing: string[] };
+
 /**
- * Runs the real program against the real model, and looks for the harness in the requests that the
- * model answered. Where programs look for rules changes between their versions. Returns the cost.
+ * Runs the real program against the real model, and looks for the rules in the requests that the
+ * model answered. Where programs look for rules changes between their versions.
  */
-export async function proveHarnessArrives(trial: Trial): Promise<Charge[]> {
+export async function proveHarnessArrives(trial: Trial): Promise<TrialResult> {
   const { agent, settings, harness, bench } = trial;
   const adapter = adapterFor(agent);
-  // It ends the rules, so that a program which cuts them short is found out.
-  const marker = `Check ${randomUUID()}.`;
-  const missing = new Map([
-    ["the end of AGENTS.md and notes.md", marker],
-    ...splitIntoParts(harness).skills.map(
-      (skill) => [`skills/${skill.name}/SKILL.md`, adapter.skillMention(skill)] as const,
-    ),
-  ]);
+  // The last line of each, so that a program which cuts them short is found out.
+  const missing = new Map(
+    loadFiles(givenTo(agent, harness))
+      .rules.filter(({ text, globs }) => text && !globs)
+      .map(({ path, text }) => [
+        path,
+        (text.split("\n").at(-1) as string).replace(/\uFFFD$/, "").trim(),
+      ]),
+  );
+  const expected = missing.size;
   const charges: Charge[] = [];
 
   const options: SessionOptions = {
     agent,
-    harness: { ...harness, [NOTES_FILE]: `${harness[NOTES_FILE] ?? ""}\n\n${marker}` },
+    harness,
     instruction: ACCESS_PROMPT,
     model: splitModel(settings.model).name,
     forwarder: new Forwarder(settings, trial.environment),
@@ -64,15 +69,17 @@ export async function proveHarnessArrives(trial: Trial): Promise<Charge[]> {
     },
     record: async (_entries, charge) => void (charge && charges.push(charge)),
   };
-  await withSession(options, ({ uploads, mounts, work }) =>
-    bench.inWorkspace({ gradedInPlace: false, uploads, mounts }, ({ sandbox }) => work(sandbox)),
+  await withSession(options, ({ furnishings, work }) =>
+    bench.inWorkspace({ gradedInPlace: false, ...furnishings }, ({ sandbox }) => work(sandbox)),
   ).catch((error: unknown) => {
     throw new InputError(`executor.agent: the trial run failed. ${messageOf(error)}`);
   });
 
-  if (missing.size === 0) return charges;
+  // A program that takes some of its rules does so on the user's machine too.
+  if (missing.size === 0 || (adapter.layout && missing.size < expected))
+    return { charges, missing: [...missing.keys()] };
   const advice = agent.command ? " The command must put $PAWL_RULES_FILE in its prompt." : "";
   throw new InputError(
-    `executor.agent: ${adapter.title} ran, but its requests to the model lacked ${[...missing.keys()].join(", ")}.${advice}`,
+    `executor.agent: ${adapter.title} ran, but its requests to the model lacked the end of ${[...missing.keys()].join(", ")}.${advice}`,
   );
 }

@@ -3,8 +3,8 @@ import { realpath } from "node:fs/promises";
 import which from "which";
 import type { OutsideAgent } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
+import { adapterFor } from "../executors/index.js";
 import type { Environment } from "../system/environment.js";
-import { adapterFor } from "./agents/index.js";
 
 const SETTING = "executor.agent";
 

@@ -3,15 +3,16 @@ import type { Ending, Work } from "../domain/episode.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { Entry } from "../domain/journal.js";
 import { checkedAfterLastEdit, stepsOf } from "../domain/trace.js";
+import { adapterFor } from "../executors/index.js";
+import { AGENT_HOME } from "../executors/places.js";
 import { type Changes, NO_CHANGES } from "../grading/changes.js";
+import type { Furnishings } from "../grading/task-bench.js";
 import { type CommandResult, type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
-import { adapterFor } from "./agents/index.js";
 import { type CallOptions, Calls } from "./calls.js";
 import { closingSteps } from "./closing-steps.js";
-import { type Furnishings, furnishingsFor } from "./furnishings.js";
+import { furnishingsFor } from "./furnishings.js";
 import { openGateway } from "./gateway.js";
 import { fingerprintCommand, launchCommand, launchFiles, relayMounts } from "./launch.js";
-import { AGENT_HOME } from "./places.js";
 import { skillsOpened } from "./skill-use.js";
 import { StepReader } from "./steps.js";
 
@@ -21,6 +22,7 @@ const KEPT_OUTPUT = 2000;
 export type SessionOptions = CallOptions & {
   agent: OutsideAgent;
   harness: HarnessFiles;
+  ruleOrder?: readonly string[] | undefined;
   instruction: string;
   /** Without its provider. */
   model: string;
@@ -28,7 +30,8 @@ export type SessionOptions = CallOptions & {
 };
 
 /** An outside agent that is ready to work in a sandbox with these furnishings. */
-export type Session = Furnishings & {
+export type Session = {
+  furnishings: Furnishings;
   work(sandbox: Sandbox, readChanges?: () => Promise<Changes>): Promise<Work>;
 };
 
@@ -40,7 +43,7 @@ export async function withSession<T>(
   const { agent, harness, instruction, commandTimeoutSeconds } = options;
   const adapter = adapterFor(agent);
   const launch = adapter.launch(options);
-  const { uploads, mounts } = furnishingsFor(agent, harness);
+  const { uploads, mounts, overlay } = furnishingsFor(agent, harness, options.ruleOrder);
   const journal: Entry[] = [];
   const record: CallOptions["record"] = async (entries, charge) => {
     if (entries.length > 0) await options.record(entries, charge);
@@ -80,12 +83,13 @@ export async function withSession<T>(
   };
 
   try {
-    const home = [...(uploads[AGENT_HOME] ?? []), ...launchFiles(adapter, launch, instruction)];
-    return await use({
-      uploads: { ...uploads, [AGENT_HOME]: home },
+    const home = [...(uploads?.[AGENT_HOME] ?? []), ...launchFiles(adapter, launch, instruction)];
+    const furnishings = {
+      overlay,
+      uploads: { [AGENT_HOME]: home },
       mounts: { ...mounts, ...relayMounts(gateway.socketPath) },
-      work,
-    });
+    };
+    return await use({ furnishings, work });
   } finally {
     calls.end();
     await gateway.close();

@@ -1,9 +1,9 @@
 import type { OutsideAgent } from "../domain/agent-settings.js";
 import type { ModelSettings } from "../domain/model-settings.js";
+import { adapterFor } from "../executors/index.js";
 import type { Provider } from "../models/keys.js";
 import { defaultOutputLimit, LOCAL_OUTPUT_TOKENS } from "../models/limits.js";
 import { type Api, apisOf } from "../models/routes.js";
-import { adapterFor } from "./agents/index.js";
 
 /** Who else serves the API of each maker whose program Pawl can run. */
 const OTHER_SERVERS: Partial<Record<Api, string>> = {

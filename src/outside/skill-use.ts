@@ -1,19 +1,23 @@
 import type { HarnessFiles, HarnessUse } from "../domain/harness.js";
 import type { Entry } from "../domain/journal.js";
-import { splitIntoParts } from "../harness/layout.js";
+import { loadFiles } from "../harness/survey.js";
 
-/** Claude Code opens a skill with its Skill tool; other agents read the file. */
+/** The tools by which programs open a skill by its name. Others read the file. */
+const SKILL_TOOL = /^(activate_)?skill$/i;
+
 export function skillsOpened(
   harness: HarnessFiles,
   journal: readonly Entry[],
 ): HarnessUse["counts"] {
   const steps = journal.filter((entry) => entry.kind === "tool").filter(({ blocked }) => !blocked);
-  const counts = splitIntoParts(harness).skills.map(({ name: skill }) => {
-    const file = `skills/${skill}/SKILL.md`;
+  const counts = loadFiles(harness).skills.map((skill) => {
+    const tail = skill.path.split("/").slice(-3).join("/");
     const opening = steps.filter(({ name, args }) =>
-      name === "Skill" ? args.skill === skill : JSON.stringify(args).includes(file),
+      SKILL_TOOL.test(name)
+        ? (args.skill ?? args.name) === skill.name
+        : JSON.stringify(args).includes(tail),
     );
-    return [file, opening.length] as const;
+    return [skill.path, opening.length] as const;
   });
   return Object.fromEntries(counts.filter(([, count]) => count > 0));
 }

@@ -2,8 +2,8 @@ import { Translator } from "../atif/translator.js";
 import type { Entry, EntryOf } from "../domain/journal.js";
 import type { ToolCall } from "../domain/messages.js";
 import { withoutHeredocs } from "../domain/trace.js";
+import { type Adapter, LONGEST_COMMAND_SECONDS } from "../executors/adapter.js";
 import type { ToolOutput } from "../models/wire/wire.js";
-import type { Adapter } from "./agents/adapter.js";
 
 const NO_RESULT = "[the agent ended before it reported a result]";
 
@@ -84,7 +84,11 @@ export class StepReader {
     const ran: EntryOf<"command"> = {
       ...editCommand(
         replay ? `(${replay.prelude}\n${command})` : command,
-        this.commandTimeoutSeconds,
+        // Claude Code's model may ask for longer, in milliseconds.
+        Math.max(
+          this.commandTimeoutSeconds,
+          Math.min(Number(call.args.timeout) / 1000 || 0, LONGEST_COMMAND_SECONDS),
+        ),
       ),
       output,
       exitCode: Number(EXIT_STATUS.exec(output.slice(0, HEADER_CHARACTERS))?.[1] ?? 0),

@@ -4,7 +4,7 @@ import type { LedgerEntry } from "../domain/finding.js";
 import { hashBytes } from "../domain/hash.js";
 import type { Task } from "../domain/task.js";
 import type { CommandResult, Sandbox } from "../sandbox/sandbox.js";
-import { quote } from "../sandbox/shell/supervisor-script.js";
+import { quote } from "../system/shell.js";
 import type { Desk } from "./desk.js";
 
 const OUTPUT_CHARACTERS = 2000;

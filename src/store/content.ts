@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type GradingPlan, gradingPlanSchema } from "../domain/episode.js";
 import type { FileTree } from "../domain/files.js";
-import { type HarnessFiles, harnessFilesSchema } from "../domain/harness.js";
+import type { HarnessFile, HarnessFiles } from "../domain/harness.js";
 import { hashBytes } from "../domain/hash.js";
 import { type Task, taskSettingsSchema } from "../domain/task.js";
 import { packTree, unpackTree } from "../sandbox/archive.js";
@@ -14,9 +14,23 @@ const storedTaskSchema = taskSettingsSchema.extend({
   files: z.object({ environment: z.string(), tests: z.string(), solution: z.string() }),
 });
 
+/** Bytes are stored apart, so that many versions of a harness share one copy of an image. */
+const storedHarnessSchema = z.record(
+  z.string(),
+  z.union([
+    z.string(),
+    z.object({ link: z.string() }),
+    z.object({ blob: z.string(), executable: z.boolean() }),
+  ]),
+);
+
 function encodeHarness(files: HarnessFiles): string {
+  const stored = (file: HarnessFile | undefined): unknown =>
+    typeof file === "object" && "bytes" in file
+      ? { blob: hashBytes(file.bytes), executable: file.executable }
+      : file;
   const paths = Object.keys(files).sort();
-  return JSON.stringify(Object.fromEntries(paths.map((path) => [path, files[path]])));
+  return JSON.stringify(Object.fromEntries(paths.map((path) => [path, stored(files[path])])));
 }
 
 export function hashHarness(files: HarnessFiles): string {
@@ -27,12 +41,20 @@ export function hashHarness(files: HarnessFiles): string {
 export class ContentStore {
   constructor(private readonly db: Database) {}
 
-  putHarness(files: HarnessFiles): Promise<string> {
+  async putHarness(files: HarnessFiles): Promise<string> {
+    for (const file of Object.values(files)) {
+      if (typeof file === "object" && "bytes" in file) await this.put(file.bytes);
+    }
     return this.put(Buffer.from(encodeHarness(files)));
   }
 
-  getHarness(hash: string): Promise<HarnessFiles> {
-    return this.getJson(hash, harnessFilesSchema);
+  async getHarness(hash: string): Promise<HarnessFiles> {
+    const entries: [string, HarnessFile][] = [];
+    for (const [path, file] of Object.entries(await this.getJson(hash, storedHarnessSchema))) {
+      if (typeof file === "string" || "link" in file) entries.push([path, file]);
+      else entries.push([path, { bytes: await this.get(file.blob), executable: file.executable }]);
+    }
+    return Object.fromEntries(entries);
   }
 
   async putTree(files: FileTree): Promise<string> {

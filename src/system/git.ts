@@ -30,3 +30,12 @@ export function gitWithInput(
     child.stdin?.on("error", () => {}).end(input);
   });
 }
+
+/** git's lines on those of the paths that are changed or untracked. Empty if none is. */
+export async function uncommitted(folder: string, paths: readonly string[]): Promise<string> {
+  if (paths.length === 0) return "";
+  const options = ["--porcelain", "--untracked-files=all", "--"];
+  return (await git(folder, "--literal-pathspecs", "status", ...options, ...paths))
+    .toString()
+    .trimEnd();
+}

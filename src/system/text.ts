@@ -7,11 +7,18 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** UTF-8 text without its byte-order mark, and with Unix line ends. */
 export function decodeText(bytes: Uint8Array, name: string): string {
+  if (bytes.includes(0)) throw notText(name);
   try {
     return utf8.decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
     throw new InputError(`${name}: this is not UTF-8 text. Save it as UTF-8.`);
   }
+}
+
+export function notText(name: string): InputError {
+  return new InputError(
+    `${name}: this is not UTF-8 text. It holds NUL bytes, as UTF-16 does. Save it as UTF-8.`,
+  );
 }
 
 export async function readBytes(path: string, maxMegabytes: number): Promise<Buffer> {

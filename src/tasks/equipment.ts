@@ -3,9 +3,10 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { InputError } from "../domain/errors.js";
 import type { TaskServer } from "../domain/task.js";
+import { readFrontMatter } from "../executors/front-matter.js";
+import { skillOf } from "../executors/skill.js";
 import { readResponse, requestCommand } from "../grading/servers.js";
 import type { TaskBench } from "../grading/task-bench.js";
-import { splitIntoParts } from "../harness/layout.js";
 import { type Sandbox, TooLargeError, UnusableTaskError } from "../sandbox/sandbox.js";
 import { decodeText } from "../system/text.js";
 
@@ -14,8 +15,6 @@ const LISTING_SECONDS = 120;
 const MAX_TOOLS = 128;
 const MAX_NAME = 64;
 const SKILL_FILE = /^([^/]+)\/SKILL\.md$/i;
-/** A harness's skill must be named as its folder is. Many of SkillsBench's are not. */
-const DECLARED_NAME = /^(\s*---[ \t]*\n(?:(?!---).*\n)*?)name:.*/;
 
 const jsonSchema = z.record(z.string(), z.unknown());
 
@@ -101,13 +100,8 @@ async function listSkills(sandbox: Sandbox, directory: string): Promise<Equipmen
   return (await sandbox.download(root)).flatMap((entry) => {
     const folder = SKILL_FILE.exec(entry.path)?.[1];
     if (folder === undefined || entry.kind !== "file") return [];
-    const text = decodeText(entry.content, entry.path).replace(DECLARED_NAME, "$1");
-    return splitIntoParts({ [`skills/${folder}/SKILL.md`]: text }).skills.map(
-      ({ name, description, body }) => ({
-        name,
-        description,
-        body: `${body}\n\nThis skill's files are in ${root}/${folder}.`,
-      }),
-    );
+    const page = readFrontMatter(decodeText(entry.content, entry.path).trimStart());
+    const { name, description, body } = skillOf(folder, entry.path, page);
+    return { name, description, body: `${body}\n\nThis skill's files are in ${root}/${folder}.` };
   });
 }

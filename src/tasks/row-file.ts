@@ -2,8 +2,8 @@ import { readFile, stat } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { InputError, messageOf } from "../domain/errors.js";
+import { MAX_ROWS_BYTES, megabytes } from "../domain/task-limits.js";
 import { decodeText } from "../system/text.js";
-import { MAX_ROWS_BYTES, megabytes } from "./limits.js";
 
 const ROW_FILE = /\.(jsonl|ndjson|json)(\.gz)?$/i;
 const PARQUET_FILE = /\.parquet$/i;

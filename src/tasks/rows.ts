@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError, messageOf } from "../domain/errors.js";
 import type { RejectedTask, Task } from "../domain/task.js";
+import { checkTaskCount } from "../domain/task-limits.js";
 import { parseWith } from "../system/validate.js";
 import {
   linesSchema as code,
@@ -11,7 +12,6 @@ import {
   textSchema as text,
 } from "./fields.js";
 import { identityFields, identityOf } from "./identity.js";
-import { checkTaskCount } from "./limits.js";
 import { calledFunctions, completed, withImports } from "./python-source.js";
 import { functionTask } from "./row-task.js";
 import { fromSweRow } from "./swe/task.js";

@@ -8,8 +8,8 @@ import {
 } from "node:fs";
 import { join, sep } from "node:path";
 import { InputError } from "../domain/errors.js";
+import { MAX_TEXT_BYTES, megabytes } from "../domain/task-limits.js";
 import { decodeText } from "../system/text.js";
-import { MAX_TEXT_BYTES, megabytes } from "./limits.js";
 import { type Listing, listTree } from "./tree.js";
 import { UnsupportedError } from "./unsupported.js";
 

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { FileEntry } from "../domain/files.js";
-import { MAX_TREE_BYTES, MAX_TREE_ENTRIES, megabytes } from "./limits.js";
+import { MAX_TREE_BYTES, MAX_TREE_ENTRIES, megabytes } from "../domain/task-limits.js";
 import { compareText } from "./order.js";
 import { UnsupportedError } from "./unsupported.js";
 

@@ -39,8 +39,8 @@ export function describeForks({ carried, episodes, sharedCalls }: Forks): string
 
 export function describeUse(part: string, used: number, episodes: number): string {
   if (used > 0) return `used in ${used} of ${episodes} episodes`;
-  const unrun = part.startsWith("tools/") ? "NOT CALLED" : "CHANGED NOTHING";
-  return `${part.startsWith("skills/") ? "NOT OPENED" : unrun} in any of ${episodes} episodes`;
+  const unrun = part.endsWith(".js") ? "NOT CALLED" : "CHANGED NOTHING";
+  return `${part.endsWith(".md") ? "NOT OPENED" : unrun} in any of ${episodes} episodes`;
 }
 
 export function ablationTable(parts: readonly PartEffect[]): Table {

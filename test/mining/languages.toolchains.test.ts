@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { afterAll, expect, it } from "vitest";
-import { quote } from "../../src/sandbox/shell/supervisor-script.js";
+import { quote } from "../../src/system/shell.js";
 import { bash, call, createProject, follow, taskOf } from "../support/project.js";
 import { LANGUAGES } from "./languages.js";
 import { dispose, installationsUnder, makeRepository } from "./support.js";

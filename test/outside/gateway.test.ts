@@ -1,10 +1,10 @@
 import { Agent, fetch } from "undici";
 import { afterEach, expect, it, vi } from "vitest";
 import { modelSettingsSchema } from "../../src/domain/model-settings.js";
+import { commandAgent } from "../../src/executors/command.js";
 import { DIALECTS } from "../../src/models/dialects.js";
 import { Forwarder } from "../../src/models/forwarder.js";
 import { apisOf } from "../../src/models/routes.js";
-import { commandAgent } from "../../src/outside/agents/command.js";
 import { Calls, ImpatientAgentError } from "../../src/outside/calls.js";
 import { openGateway } from "../../src/outside/gateway.js";
 import { StepReader } from "../../src/outside/steps.js";

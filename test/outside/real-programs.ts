@@ -1,7 +1,7 @@
 import { delimiter } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { installPrograms } from "../../bench/setups/programs.js";
 import { answerTask, call, createProject, follow } from "../support/project.js";
-import { installPrograms } from "./programs.js";
 import { KEY, startProviderServer } from "./provider-server.js";
 import { filesHolding, historiesOf, SEARCH_FOR_KEY } from "./secrets.js";
 

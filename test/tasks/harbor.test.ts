@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/domain/errors.js";
 import { textFile } from "../../src/domain/files.js";
 import { MAX_TASKS, type Task, taskSettingsSchema } from "../../src/domain/task.js";
-import { MAX_TEXT_BYTES, MAX_TREE_BYTES } from "../../src/tasks/limits.js";
+import { MAX_TEXT_BYTES, MAX_TREE_BYTES } from "../../src/domain/task-limits.js";
 import { loadTasks } from "../../src/tasks/load.js";
 import { listTree, readListed } from "../../src/tasks/tree.js";
 import { type Files, folderOf, textIn } from "./folders.js";

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/domain/errors.js";
 import { MAX_TASKS, type Task } from "../../src/domain/task.js";
-import { MAX_ROWS_BYTES } from "../../src/tasks/limits.js";
+import { MAX_ROWS_BYTES } from "../../src/domain/task-limits.js";
 import { type LoadedTasks, loadTasks } from "../../src/tasks/load.js";
 import { parseRows } from "../../src/tasks/rows.js";
 import { folderOf, textIn } from "./folders.js";

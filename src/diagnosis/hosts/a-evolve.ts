@@ -29,7 +29,7 @@ async function renderBatch({ sweep, rounds, disclosure }: HostContext): Promise<
       .map(({ line }) => `- ${line}`);
   const skills = sweep
     .flatMap(({ work }) => Object.keys(work?.use.counts ?? {}))
-    .filter((part) => part.startsWith("skills/"));
+    .filter((part) => part.endsWith(".md"));
   return [
     `# This batch: ${sweep.length - failures.length} of ${sweep.length} pass`,
     "Prefer writing, merging and deleting skills to growing the prompt.",

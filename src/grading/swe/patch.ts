@@ -1,6 +1,6 @@
 import type { FileTree } from "../../domain/files.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
-import { quote } from "../../sandbox/shell/supervisor-script.js";
+import { quote } from "../../system/shell.js";
 import { type Changes, changesSince, type Manifest, NO_CHANGES } from "../changes.js";
 
 /** The working tree as the agent finds it, noted when the image is built. */

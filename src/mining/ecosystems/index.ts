@@ -1,4 +1,4 @@
-import type { GitTree } from "../../tasks/git.js";
+import type { GitTree } from "../../system/git-objects.js";
 import type { Ecosystem } from "./ecosystem.js";
 import { go } from "./go.js";
 import { gradle, maven } from "./java.js";

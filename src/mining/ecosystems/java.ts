@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { DEPENDENCIES } from "../../sandbox/dependencies.js";
-import { quote } from "../../sandbox/shell/supervisor-script.js";
+import { quote } from "../../system/shell.js";
 import { copyOnFirstUse, type Ecosystem, wrap } from "./ecosystem.js";
 
 const MAVEN_OPTS = `-Dmaven.repo.local=${DEPENDENCIES}/maven`;

@@ -37,6 +37,7 @@ export function qualified(verdict: Verdict, status: RunStatus): Verdict {
         `QA holds evidence against ${plural(contradicted, "claim")}: see its open findings.`,
     ]),
     warnings: present([
+      ...status.cautions,
       ...graderWarnings(status),
       clearance !== "cleared" && clearance && CLEARANCES[clearance],
     ]),

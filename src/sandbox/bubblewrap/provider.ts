@@ -5,6 +5,7 @@ import { release } from "node:os";
 import { basename, join, resolve } from "node:path";
 import type { SandboxSettings } from "../../domain/sandbox-settings.js";
 import type { Task } from "../../domain/task.js";
+import { quote } from "../../system/shell.js";
 import type { Enclosure } from "../enclosure.js";
 import { kernelIsAtLeast } from "../kernel.js";
 import { currentOwner, ownerIsDead } from "../owner.js";
@@ -15,7 +16,7 @@ import {
   UnusableTaskError,
 } from "../sandbox.js";
 import { SHELL_LIMITS } from "../shell/persistent-shell.js";
-import { BOOTSTRAP, quote } from "../shell/supervisor-script.js";
+import { BOOTSTRAP } from "../shell/supervisor-script.js";
 import { DEFAULT_WORKDIR, HOSTNAME, openSandbox } from "../supervised-sandbox.js";
 import {
   type Controller,

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { quote } from "../../system/shell.js";
 import { kernelIsAtLeast } from "../kernel.js";
 import type { CommandResult } from "../sandbox.js";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "./bounded-output.js";
 import type { Channel } from "./channel.js";
-import { quote } from "./supervisor-script.js";
 
 export const SHELL_LIMITS = [
   "time: Pawl times each command, and at the limit ends every process in the sandbox",

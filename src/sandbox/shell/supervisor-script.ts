@@ -1,8 +1,5 @@
+import { quote } from "../../system/shell.js";
 import { MAX_TREE_BYTES } from "../archive.js";
-
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 /**
  * The sandbox's first process. Its script arrives on standard input, out of sight of `ps`. Whatever

@@ -2,7 +2,7 @@
 import { parsePatch } from "diff";
 import { messageOf } from "../../domain/errors.js";
 import { END_MARKER, EXIT_MARKER, START_MARKER } from "../../grading/swe/resolution.js";
-import { quote } from "../../sandbox/shell/supervisor-script.js";
+import { quote } from "../../system/shell.js";
 import { UnsupportedError } from "../unsupported.js";
 import { classicRecipe, testArgument } from "./classic.js";
 import type { SweRow } from "./row.js";

@@ -2,11 +2,19 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { stringify } from "smol-toml";
 import { textFile } from "../../domain/files.js";
-import { quote } from "../../sandbox/shell/supervisor-script.js";
 import { packagePath } from "../../system/paths.js";
-import { AGENT_HOME, MOUNTED, PLACEHOLDER_KEY, RELAY_URL } from "../places.js";
-import { type Adapter, PATIENCE_MS } from "./adapter.js";
-import { isNative, platformPackage } from "./native.js";
+import { quote } from "../../system/shell.js";
+import { PATIENCE_MS, type Program } from "../adapter.js";
+import { isNative, platformPackage } from "../native.js";
+import {
+  AGENT_HOME,
+  MOUNTED,
+  PLACEHOLDER_KEY,
+  PROGRAM_FOLDER,
+  PROGRAM_HOME,
+  RELAY_URL,
+} from "../places.js";
+import { codexLayout } from "./layout.js";
 
 const NPM_PACKAGE = "@openai/codex";
 const EXECUTABLE = `${MOUNTED.program}/bin/codex`;
@@ -17,10 +25,32 @@ const SCRIPT_RUNNER = "/pawl/codex-script.mjs";
 const BEYOND_THE_RUNNER =
   /(?<![\w./])(tools(\[|\.(?!exec_command\b|apply_patch\b)\w+\()|(store|load|yield_control)\()/;
 
-// Codex's own sandbox needs namespaces, which Pawl's does not allow.
-const OPTIONS = "--skip-git-repo-check --ephemeral --dangerously-bypass-approvals-and-sandbox";
+const OPTIONS = [
+  "--skip-git-repo-check",
+  "--ephemeral",
+  // Codex's own sandbox needs namespaces, which Pawl's does not allow.
+  "--dangerously-bypass-approvals-and-sandbox",
+  // A user grants these two once, and the project's settings and hooks count only after that.
+  "--trust",
+  "--dangerously-bypass-hook-trust",
+  // On the command line, since the project's settings outrank the user's.
+  "--config web_search=disabled",
+].join(" ");
 
-export const codex: Adapter = {
+const CONFIGURATION = {
+  model_provider: "pawl",
+  model_providers: {
+    pawl: {
+      name: "Pawl",
+      base_url: `${RELAY_URL}/v1`,
+      env_key: "PAWL_API_KEY",
+      wire_api: "responses",
+      stream_idle_timeout_ms: PATIENCE_MS,
+    },
+  },
+};
+
+export const codex: Program = {
   title: "Codex",
   provider: "openai",
   program: {
@@ -37,13 +67,11 @@ export const codex: Adapter = {
       return folder && join(folder, "vendor", TARGET);
     },
   },
-  rulesFile: "AGENTS.md",
-  listsSkills: false,
-  skillMention: ({ name }) => `/${name}/SKILL.md`,
+  layout: codexLayout,
   replay: {
     // Codex applies a patch when it is started under this name.
     files: [{ kind: "symlink", path: "bin/apply_patch", target: EXECUTABLE }],
-    mounts: { [SCRIPT_RUNNER]: packagePath("dist/src/outside/agents/codex-script.js") },
+    mounts: { [SCRIPT_RUNNER]: packagePath("dist/src/executors/codex/script.js") },
     prelude: `export PATH=${AGENT_HOME}/bin:${MOUNTED.program}/codex-path:$PATH CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS=1`,
     commandFor({ name, args: { input } }): string | undefined {
       if (name !== "exec" || typeof input !== "string" || BEYOND_THE_RUNNER.test(input))
@@ -52,27 +80,8 @@ export const codex: Adapter = {
     },
   },
   launch: ({ model }) => ({
-    command: `exec ${EXECUTABLE} exec ${OPTIONS} -`,
-    variables: { CODEX_HOME: AGENT_HOME, PAWL_API_KEY: PLACEHOLDER_KEY },
-    files: [textFile("config.toml", stringify(configuration(model)))],
+    command: `exec ${EXECUTABLE} exec ${OPTIONS} --model=${quote(model)} -`,
+    variables: { CODEX_HOME: PROGRAM_HOME, PAWL_API_KEY: PLACEHOLDER_KEY },
+    files: [textFile(`${PROGRAM_FOLDER}/config.toml`, stringify(CONFIGURATION))],
   }),
 };
-
-function configuration(model: string): Record<string, unknown> {
-  return {
-    model,
-    model_provider: "pawl",
-    web_search: "disabled",
-    // The harness stands in for the repository's own AGENTS.md.
-    project_doc_max_bytes: 0,
-    model_providers: {
-      pawl: {
-        name: "Pawl",
-        base_url: `${RELAY_URL}/v1`,
-        env_key: "PAWL_API_KEY",
-        wire_api: "responses",
-        stream_idle_timeout_ms: PATIENCE_MS,
-      },
-    },
-  };
-}

@@ -1,5 +1,5 @@
-import { InputError } from "../domain/errors.js";
-import { MAX_TASKS } from "../domain/task.js";
+import { InputError } from "./errors.js";
+import { MAX_TASKS } from "./task.js";
 
 const MEGABYTE = 2 ** 20;
 

@@ -1,10 +1,13 @@
-import type { FileTree } from "../../domain/files.js";
-import type { ToolCall } from "../../domain/messages.js";
-import type { Parts } from "../../harness/layout.js";
-import type { Provider } from "../../models/keys.js";
+import type { FileTree } from "../domain/files.js";
+import type { ToolCall } from "../domain/messages.js";
+import type { PROVIDERS } from "../domain/model-settings.js";
+import type { Layout } from "./layout.js";
 
 /** About the longest that a timer holds. The gateway keeps a call waiting through an outage. */
 export const PATIENCE_MS = 2_000_000_000;
+
+/** What a model may ask for in daily use, for one command. */
+export const LONGEST_COMMAND_SECONDS = 600;
 
 export type Launch = {
   /** Shell code. It reads the task from standard input. */
@@ -18,7 +21,7 @@ export type Launch = {
 export type Adapter = {
   title: string;
   /** The one API that the program speaks. A command speaks whichever is configured. */
-  provider?: Provider;
+  provider?: (typeof PROVIDERS)[number];
   program?: {
     /** Its name on PATH. */
     name: string;
@@ -26,12 +29,8 @@ export type Adapter = {
     /** The native file, or the folder, to mount for the executable at this real path. */
     mountFor(executable: string): Promise<string | undefined>;
   };
-  /** The file in the agent's home from which it reads its rules. */
-  rulesFile: string;
-  /** Pawl lists the skills among the rules, for a program that does not look for them itself. */
-  listsSkills: boolean;
-  /** Text that a request holds if the skill was offered to the model. */
-  skillMention(skill: Parts["skills"][number]): string;
+  /** What it loads from a repository. A command is handed its rules in one file instead. */
+  layout?: Layout;
   /** For a program that gives its tools more than a shell has, the same for a replay. */
   replay?: {
     /** For the agent's home. */
@@ -46,3 +45,6 @@ export type Adapter = {
   escapeTask?(instruction: string): string;
   launch(settings: { model: string; commandTimeoutSeconds: number }): Launch;
 };
+
+/** An agent that Pawl knows by name. */
+export type Program = Adapter & Required<Pick<Adapter, "provider" | "program" | "layout">>;

@@ -1,14 +1,11 @@
-import { AGENT_HOME, MOUNTED, PLACEHOLDER_KEY, RELAY_URL, TASK_FILE } from "../places.js";
 import type { Adapter } from "./adapter.js";
+import { AGENT_HOME, MOUNTED, PLACEHOLDER_KEY, RELAY_URL, TASK_FILE } from "./places.js";
 
-const RULES_FILE = "AGENTS.md";
+export const RULES_FILE = "AGENTS.md";
 
 export function commandAgent(command: string): Adapter {
   return {
     title: "The agent's command",
-    rulesFile: RULES_FILE,
-    listsSkills: true,
-    skillMention: ({ name }) => `/${name}/SKILL.md`,
     launch: ({ model }) => ({
       command,
       variables: {

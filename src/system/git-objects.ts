@@ -1,6 +1,6 @@
 import type { FileEntry } from "../domain/files.js";
-import { GitError, gitWithInput } from "../system/git.js";
-import { MAX_TREE_BYTES, MAX_TREE_ENTRIES, megabytes } from "./limits.js";
+import { MAX_TREE_BYTES, MAX_TREE_ENTRIES, megabytes } from "../domain/task-limits.js";
+import { GitError, gitWithInput } from "./git.js";
 
 const TREE_LINE = /^(?<mode>\d+) blob (?<object>\w+) +(?<size>\w+)\t(?<path>.*)$/s;
 export const UNSAFE_PATH = /(^|\/)(\.\.?|\.git|)(\/|$)/i;
@@ -34,7 +34,6 @@ export class Git {
     for (const line of listing.toString().split("\0")) {
       const { mode, object, size, path } = TREE_LINE.exec(line)?.groups ?? {};
       if (!mode || !object || !path) continue;
-      if (size === "BAD") throw new GitError(`this clone lacks the content of ${path}`);
       if (UNSAFE_PATH.test(path)) throw new GitError(`it holds the unsafe path ${path}`);
       files.set(path, { path, mode, object, size: Number(size) });
     }
@@ -42,6 +41,9 @@ export class Git {
   }
 
   async read(files: readonly GitFile[]): Promise<FileEntry[]> {
+    // git lists the size of such a file as BAD.
+    const lacking = files.find(({ size }) => Number.isNaN(size));
+    if (lacking) throw new GitError(`this clone lacks the content of ${lacking.path}`);
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
     if (bytes > MAX_TREE_BYTES || files.length > MAX_TREE_ENTRIES) {
       throw new GitError(

@@ -1,4 +1,4 @@
-/** Where an outside agent's things stand in the sandbox. None is in the task's directory. */
+/** Where an agent's things stand in the sandbox. None is in the task's directory. */
 
 export const MOUNTED = {
   program: "/pawl/program",
@@ -8,9 +8,18 @@ export const MOUNTED = {
   relay: "/pawl/relay.mjs",
 } as const;
 
-/** Writable. It holds the harness and the task, and whatever the program keeps for itself. */
+/** Writable. It holds the task, and the harness's rules and skills for a command. */
 export const AGENT_HOME = "/pawl-agent";
 export const TASK_FILE = "task.md";
+
+/** What a program takes as its user's configuration. No part of the harness is in it. */
+export const PROGRAM_FOLDER = "program";
+export const PROGRAM_HOME = `${AGENT_HOME}/${PROGRAM_FOLDER}`;
+
+/** Holds the harness under `new`, the task's own copies under `old`, and lists of paths. */
+export const STASH = "/pawl-harness";
+/** A link to the working directory, for text that must name it before a sandbox exists. */
+export const PROJECT = `${STASH}/project`;
 
 /** The sandbox has a loopback of its own, so one port serves every episode. */
 export const RELAY_PORT = 19_283;

@@ -1,0 +1,111 @@
+/**
+ * Runs a program on a repository as its user would. The repository's hooks and servers are a
+ * stranger's code, so this too has a sandbox with no network, and borrows Pawl's relay to reach the
+ * model. Nothing here knows what a harness is.
+ */
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { modelSettingsSchema } from "../../src/domain/model-settings.js";
+import { MOUNTED, PROGRAM_HOME, RELAY_URL } from "../../src/executors/places.js";
+import { Forwarder } from "../../src/models/forwarder.js";
+import { openGateway } from "../../src/outside/gateway.js";
+import { launchCommand, relayMounts } from "../../src/outside/launch.js";
+import { locateProgram } from "../../src/outside/program.js";
+import { HostView } from "../../src/sandbox/bubblewrap/mounts.js";
+import { ISOLATION, workingBubblewrap } from "../../src/sandbox/bubblewrap/program.js";
+import type { Environment } from "../../src/system/environment.js";
+import { run } from "../support.js";
+
+/** Each has its web tools off, as it has under Pawl, and is told of nothing but its server. */
+export const DIRECT = {
+  "claude-code": {
+    model: "anthropic/claude-sonnet-5-5",
+    command: `${MOUNTED.program} --print --permission-mode bypassPermissions --disallowedTools WebSearch,WebFetch`,
+    variables: {
+      CLAUDE_CONFIG_DIR: PROGRAM_HOME,
+      ANTHROPIC_BASE_URL: RELAY_URL,
+      ANTHROPIC_API_KEY: "none",
+      ANTHROPIC_MODEL: "claude-sonnet-5-5",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    },
+  },
+  codex: {
+    model: "openai/gpt-6.1-sol",
+    command: [
+      `${MOUNTED.program}/bin/codex exec --skip-git-repo-check --model gpt-6.1-sol`,
+      "--dangerously-bypass-approvals-and-sandbox --trust --dangerously-bypass-hook-trust",
+      `-c web_search=disabled -c model_provider=own -c 'model_providers.own={name="own",base_url="${RELAY_URL}/v1"}' -`,
+    ].join(" "),
+    variables: { CODEX_HOME: PROGRAM_HOME },
+  },
+};
+export type Agent = keyof typeof DIRECT;
+
+export type DirectRun = {
+  agent: Agent;
+  /** The program may change it. */
+  repository: string;
+  prompt: string;
+  server: { baseUrl: string; apiKeyEnv: string };
+  /** Has the key, and the programs on its PATH. */
+  environment: Environment;
+};
+
+export async function runDirectly({
+  agent,
+  repository,
+  prompt,
+  server,
+  environment,
+}: DirectRun): Promise<void> {
+  const { model, ...launch } = DIRECT[agent];
+  const forwarder = new Forwarder(modelSettingsSchema.parse({ model, ...server }), environment);
+  const gateway = await openGateway(
+    forwarder,
+    async (request) => (await forwarder.send(request, 0)).answer,
+  );
+  const home = await mkdtemp(join(tmpdir(), "pawl-direct-"));
+  try {
+    await mkdir(join(home, "program"));
+    await writeFile(join(home, "task.md"), prompt);
+    const view = new HostView([], []);
+    const mounts = {
+      ...relayMounts(gateway.socketPath),
+      [MOUNTED.runtime]: process.execPath,
+      [MOUNTED.program]: (await locateProgram({ name: agent }, environment, [])).path as string,
+    };
+    const variables = {
+      PATH: view.searchPath,
+      HOME: "/home/agent",
+      USER: "agent",
+      SHELL: "/bin/bash",
+      LANG: "C.UTF-8",
+    };
+    const user = "echo agent:x:1000:1000::/home/agent:/bin/bash >/etc/passwd";
+    const [program = "", ...options] = await workingBubblewrap();
+    await run(program, [
+      ...options,
+      ...ISOLATION,
+      ...["--proc", "/proc", "--dev", "/dev", "--dir", "/tmp", "--dir", "/home/agent"],
+      ...view.mounts([], false),
+      ...Object.entries(mounts).flatMap(([target, source]) => ["--ro-bind", source, target]),
+      ...[
+        "--bind",
+        home,
+        "/pawl-agent",
+        "--bind",
+        repository,
+        "/app",
+        "--chdir",
+        "/app",
+        "--clearenv",
+      ],
+      ...Object.entries(variables).flatMap((variable) => ["--setenv", ...variable]),
+      ...["bash", "-c", `${user}; ${launchCommand(launch, "/app")}`],
+    ]);
+  } finally {
+    await gateway.close();
+    await rm(home, { recursive: true, force: true });
+  }
+}

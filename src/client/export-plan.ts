@@ -1,0 +1,100 @@
+/** Works out which files an export changes in a folder. */
+import { knownAgentOf } from "../domain/agent-settings.js";
+import {
+  changedPaths,
+  type HarnessFile,
+  type HarnessFiles,
+  inLayout,
+  isExecutable,
+  isSameFile,
+  type LayoutName,
+  layoutOf,
+  pathsOf,
+  textAsFile,
+} from "../domain/harness.js";
+import { isOwned } from "../harness/editing.js";
+import { canonicalPath, isHarnessPath } from "../harness/layout.js";
+import { isDirectory, type Listing, listFolder } from "../harness/listing.js";
+import { partsOf, place } from "../harness/placement.js";
+import { cluesAt, readHarness, readSaved } from "../harness/read.js";
+import { withoutSecrets, withSecrets } from "../harness/secrets.js";
+import { survey } from "../harness/survey.js";
+import type { Change } from "./export-target.js";
+import type { Reading } from "./harnesses.js";
+
+/** A person's own settings, which their agent rewrites as they work. */
+const PERSONAL = /\.local\.\w+$/;
+
+export type Plan = {
+  layout: LayoutName;
+  /** Of the harness, as it will lie in the folder. */
+  paths: string[];
+  changes: Change[];
+  /** Whether the folder's file is the one that this harness of the run has. */
+  holds(harness: HarnessFiles, change: Change): boolean;
+};
+
+type Run = Reading & { initial: HarnessFiles; chosen: HarnessFiles };
+
+/** `asked` is a layout to convert to. Pawl's own layout otherwise takes the folder's. */
+export async function planExport(
+  to: string,
+  run: Run,
+  asked: LayoutName | undefined,
+): Promise<Plan> {
+  const listing: Listing = (await isDirectory(to)) ? await listFolder(to, run.skipped) : new Map();
+  const own = layoutOf(run.chosen);
+  const fixed = asked ?? (own === "pawl" ? run.layout : own);
+  const agent = fixed ? undefined : knownAgentOf(run.agent);
+  const clues = cluesAt(to, { layout: fixed, agent: listing.size > 0 ? agent : undefined });
+  const { files: found } = await readHarness(to, listing, clues);
+  const layout = fixed ?? layoutOf(found);
+
+  const placed = (files: HarnessFiles): HarnessFiles => {
+    if (layout === layoutOf(files)) return files;
+    return layout === "pawl" ? partsOf(files) : place(partsOf(files), inLayout(layout, found));
+  };
+  const [initial, wanted] = [placed(run.initial), placed(run.chosen)];
+  const present =
+    layout === "pawl"
+      ? [...listing.keys(), ...pathsOf(found)].filter((path) => isHarnessPath(canonicalPath(path)))
+      : pathsOf(found);
+  const saved = await readSaved(listing, [...present, ...pathsOf(wanted)], layout === "pawl");
+
+  /** In Pawl's layout, line ends and modes make no difference. */
+  const isSame = (
+    path: string,
+    file: HarnessFile | undefined,
+    stored: HarnessFile | undefined,
+  ): boolean =>
+    layout === "pawl" && canonicalPath(path) === path && path in found
+      ? isSameFile(found[path], stored)
+      : isSameFile(file, stored) ||
+        (file !== undefined && isSameFile(withoutSecrets(path, file), stored));
+
+  const edited = new Set(changedPaths(initial, wanted));
+  const rules = layout === "pawl" ? undefined : survey(wanted, layout).fates;
+  /** The project's pages and scripts move on without the harness, and are left alone unless the run edited them. */
+  const matters = (path: string): boolean =>
+    edited.has(path) ||
+    (!(path in saved) && path in wanted) ||
+    (!PERSONAL.test(path) && (isOwned(wanted, path) || rules?.get(path)?.kind === "rules"));
+
+  const changes = pathsOf(saved, wanted)
+    .filter((path) => matters(path) && !isSame(path, saved[path], wanted[path]))
+    .map((path): Change => {
+      const [before, file] = [saved[path], wanted[path]];
+      // Pawl's layout has no modes, so there a file keeps the one that it has.
+      const after =
+        layout === "pawl" && typeof file === "string"
+          ? textAsFile(file, isExecutable(before))
+          : file;
+      return { name: path, path, before, after: after && withSecrets(after, before) };
+    });
+  return {
+    layout,
+    paths: pathsOf(wanted),
+    changes,
+    holds: (harness, { name, before }) => isSame(name, before, placed(harness)[name]),
+  };
+}

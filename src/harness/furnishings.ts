@@ -1,0 +1,52 @@
+/** A harness's files as they stand in a sandbox. */
+
+import { posix } from "node:path";
+import { type FileEntry, type FileTree, type Overlay, rootAmong } from "../domain/files.js";
+import { type HarnessFile, type HarnessFiles, pathsOf } from "../domain/harness.js";
+import type { Loaded } from "../executors/layout.js";
+import { PROJECT } from "../executors/places.js";
+import { agentLayoutOf, CODE_FOLDER } from "./layout.js";
+import { isImportable } from "./mentions.js";
+
+export function entryOf(path: string, file: HarnessFile, executable = false): FileEntry {
+  if (typeof file === "object" && "link" in file)
+    return { kind: "symlink", path, target: file.link };
+  const content = typeof file === "string" ? Buffer.from(file) : file.bytes;
+  const runs = executable || (typeof file === "object" && file.executable);
+  return { kind: "file", path, content, mode: runs ? 0o755 : 0o644 };
+}
+
+/** Nothing for Pawl's own layout, which has no place in the working directory. */
+export function overlayOf(files: HarnessFiles, { imports }: Loaded): Overlay | undefined {
+  const names = agentLayoutOf(files)?.names;
+  if (!names) return undefined;
+  return {
+    names,
+    files: pathsOf(files)
+      .filter((path) => !path.startsWith(`${CODE_FOLDER}/`))
+      .map((path) => entryOf(path, files[path] as HarnessFile)),
+    // An import that the harness lacks must not find an older copy. A README is every project's own.
+    removed: imports.filter(
+      (path) =>
+        !(path in files) &&
+        !rootAmong(names, path) &&
+        isImportable(path) &&
+        !/^([~/]|\.\.\/|README)/.test(path),
+    ),
+  };
+}
+
+/** Each skill's folder under the skill's name: its files, or a link to them in the working directory. */
+export function skillsTree(files: HarnessFiles, { skills }: Loaded): FileTree {
+  if (!agentLayoutOf(files)) {
+    return pathsOf(files)
+      .filter((path) => path.startsWith("skills/"))
+      .map((path) => entryOf(posix.relative("skills", path), files[path] as HarnessFile, true));
+  }
+  const folders = skills
+    .filter(({ path }) => path.endsWith("/SKILL.md"))
+    .map(({ path }) => posix.dirname(path));
+  return [...new Map(folders.map((folder) => [posix.basename(folder), folder]))].map(
+    ([path, folder]) => ({ kind: "symlink", path, target: `${PROJECT}/${folder}` }),
+  );
+}

@@ -1,0 +1,46 @@
+/** The files that a harness's text names, and which of them belong to it. */
+import { posix } from "node:path";
+
+const WORD = /\$?[\p{L}\p{N}_./+-]+/gu;
+const PROSE = /\.(md|mdx|mdc|markdown|rst|adoc|txt)$/i;
+/** Text by its ending, and still a part of how the project is built. */
+const BUILD_TEXT = /(^|\/)(CMakeLists|constraints|[^/]*requirements[^/]*)\.txt$/i;
+/** It tells of every fix that an old task asks for. */
+const HISTORY = /(^|\/)(change(log|s)|history|news|release[-_]?notes)[^/]*$/i;
+const SOURCE_FOLDER = /(^|\/)(src|lib|app|pkg|internal|tests?|__tests__|testdata|fixtures)\//;
+const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php)$|(^|\/)(scripts?|hooks)\/[^/.]+$/;
+
+/** Each path that the text may mean, from the root and from the folder of its own file. */
+export function pathsNamedIn(text: string, file: string): Set<string> {
+  const paths = new Set<string>();
+  for (const word of new Set(text.match(WORD))) {
+    // A variable at the start stands for the root.
+    const name = word.replace(/^(\$\w+)?\/*/, "").replace(/[./]+$/, "");
+    if (!/[./]/.test(word) || name === "") continue;
+    paths.add(posix.normalize(name)).add(posix.join(posix.dirname(file), name));
+  }
+  return paths;
+}
+
+/** Words for the agent to read, as against the project's own files, which are each task's. */
+export function isPage(path: string): boolean {
+  return (
+    PROSE.test(path) &&
+    !BUILD_TEXT.test(path) &&
+    !HISTORY.test(path) &&
+    !(path.endsWith(".txt") && SOURCE_FOLDER.test(path))
+  );
+}
+
+/** Whether an imported file is a part of the harness. Code and manifests stay the task's. */
+export function isImportable(path: string): boolean {
+  const isNote = /(^|\/)(\.[^/]+\/|docs?\/|\.\w*rules$|(README|CONTRIBUTING|RULES|STYLE)$)/.test(
+    path,
+  );
+  return isPage(path) || (isNote && !path.startsWith(".github/workflows/"));
+}
+
+/** Whether a file that a hook or an MCP server runs is a part of the harness. */
+export function isScript(path: string): boolean {
+  return SCRIPT.test(path) && !SOURCE_FOLDER.test(path);
+}

@@ -1,0 +1,206 @@
+/** Finds a harness among the files of a folder or a commit, and reads nothing else. */
+import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import pLimit from "p-limit";
+import { KNOWN_AGENTS, type KnownAgent } from "../domain/agent-settings.js";
+import { InputError } from "../domain/errors.js";
+import { rootAmong } from "../domain/files.js";
+import { type HarnessFile, type HarnessFiles, inLayout, textOf } from "../domain/harness.js";
+import { PROGRAMS } from "../executors/index.js";
+import { decodeText } from "../system/text.js";
+import { fromWorkspace, isWorkspace, isWorkspaceText } from "./a-evolve.js";
+import { type Clues, detectLayout } from "./detect.js";
+import {
+  CODE_FOLDER,
+  CONFIGURATION_NAMES,
+  canonicalPath,
+  isAsset,
+  isHarnessPath,
+  LAYOUT,
+  MAX_HARNESS_FILES,
+  MAX_HARNESS_MEGABYTES,
+} from "./layout.js";
+import { Links } from "./links.js";
+import { type Listing, mayHoldHarness } from "./listing.js";
+import { isImportable } from "./mentions.js";
+import { survey } from "./survey.js";
+
+const READS_AT_ONCE = 256;
+const NEAR_MISS = /^((agents?|claude|notes?|hooks?|skill)\.\w+$|(\.\w+\/)?skills\/|tools\/[^/]+$)/i;
+
+/** A file that looks meant for the agent, and is no part of its harness. */
+export type Stray = { path: string; why: string; read(): Promise<HarnessFile> };
+
+export type Found = { files: HarnessFiles; strays: Stray[] };
+
+export function cluesAt(folder: string, clues: Clues): Clues {
+  return { ...clues, isRepository: existsSync(join(folder, ".git")) };
+}
+
+/** `where` names the source in errors. A source with no harness gives an empty one. */
+export async function readHarness(where: string, listing: Listing, clues: Clues): Promise<Found> {
+  const reader = new Reader(listing);
+  try {
+    const claude = ["CLAUDE.md", ".claude/CLAUDE.md"].find((path) => reader.links.find(path));
+    const claudeText = claude && textOf(await reader.content(claude));
+    const layout = detectLayout(reader.paths, claudeText, clues);
+    return await (layout === "pawl" ? readOwnLayout(reader) : readAgentLayout(reader, layout));
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+  }
+}
+
+/** The files at those of these paths that exist, exactly as they are saved. */
+export async function readSaved(
+  listing: Listing,
+  paths: readonly string[],
+  followsLinks: boolean,
+): Promise<HarnessFiles> {
+  const reader = new Reader(listing);
+  const existing = [...new Set(paths)].filter((path) =>
+    followsLinks ? reader.links.find(path) : listing.has(path),
+  );
+  const read = async (path: string): Promise<[string, HarnessFile]> => {
+    const link = followsLinks ? undefined : listing.get(path)?.link;
+    return [path, link === undefined ? await reader.content(path) : { link }];
+  };
+  return Object.fromEntries(await Promise.all(existing.map(read)));
+}
+
+class Reader {
+  readonly links: Links;
+  /** With links followed. */
+  readonly paths: string[];
+  private readonly inTurn = pLimit(READS_AT_ONCE);
+  private count = 0;
+  private bytes = 0;
+
+  constructor(readonly listing: Listing) {
+    this.links = new Links(listing);
+    this.paths = this.links.paths(mayHoldHarness);
+  }
+
+  /** Of the file that a path leads to. */
+  async content(path: string): Promise<HarnessFile> {
+    const listed = this.listing.get(this.links.find(path)?.real ?? "");
+    if (!listed) return { link: this.listing.get(path)?.link ?? "" };
+    const { content, mode } = await this.inTurn(listed.read);
+    const executable = (mode & 0o100) !== 0;
+    const isText = isUtf8(content) && !content.includes(0);
+    return isText && !executable ? content.toString() : { bytes: content, executable };
+  }
+
+  /** As `content`, for a file that counts against the harness's limits. */
+  async take(path: string): Promise<HarnessFile> {
+    const isOver = (): boolean =>
+      this.count > MAX_HARNESS_FILES || this.bytes > MAX_HARNESS_MEGABYTES * 2 ** 20;
+    this.count += 1;
+    const file = isOver() ? "" : await this.content(path);
+    this.bytes += bytesOf(file).length;
+    if (!isOver()) return file;
+    throw new InputError(
+      `a harness holds at most ${MAX_HARNESS_FILES} files and ${MAX_HARNESS_MEGABYTES} MB; ${path} passes that.`,
+    );
+  }
+
+  stray(path: string, why: string): Stray {
+    return { path, why, read: (): Promise<HarnessFile> => this.content(path) };
+  }
+}
+
+function bytesOf(file: HarnessFile): Buffer {
+  return typeof file === "object" && "bytes" in file ? file.bytes : Buffer.from(textOf(file) ?? "");
+}
+
+/** Line ends, a byte-order mark and the letter case of the fixed names make no difference. */
+async function readOwnLayout(reader: Reader): Promise<Found> {
+  const workspace = isWorkspace(reader.paths);
+  const isPart = (path: string): boolean =>
+    workspace
+      ? isWorkspaceText(path) || (/^skills\/(?!_drafts\/)/.test(path) && isHarnessPath(path))
+      : isHarnessPath(path);
+  const files: Record<string, HarnessFile> = {};
+  const take = async (saved: string): Promise<void> => {
+    const path = canonicalPath(saved);
+    const bytes = bytesOf(await reader.take(saved));
+    if (path in files) throw new InputError(`two files are named ${path} but for letter case.`);
+    const isBinary = isAsset(path) && (bytes.includes(0) || !isUtf8(bytes));
+    files[path] = isBinary ? { bytes, executable: false } : decodeText(bytes, saved);
+  };
+  await Promise.all(reader.paths.filter((path) => isPart(canonicalPath(path))).map(take));
+
+  const looksMeant = (path: string): boolean =>
+    NEAR_MISS.test(path) ||
+    rootAmong(CONFIGURATION_NAMES, path) !== undefined ||
+    (workspace && path === "harness.py");
+  const strays = reader.paths
+    .filter(
+      (path) => !isPart(canonicalPath(path)) && looksMeant(path) && !/^skills\/.*\/\./i.test(path),
+    )
+    .map((path) => reader.stray(path, `in Pawl's own layout, a harness is ${LAYOUT}`));
+  if (!workspace) return { files, strays };
+  const skills = Object.entries(files).filter(([path]) => !isWorkspaceText(path));
+  return { files: { ...fromWorkspace(files), ...Object.fromEntries(skills) }, strays };
+}
+
+/** Files keep their paths and bytes, and links stay links. */
+async function readAgentLayout(reader: Reader, agent: KnownAgent): Promise<Found> {
+  const { listing, links } = reader;
+  const { names } = PROGRAMS[agent].layout;
+  const files: Record<string, HarnessFile> = {};
+  const takeAll = async (paths: Iterable<string>): Promise<boolean> => {
+    const routes = [...paths].flatMap((path) => links.find(path) ?? []);
+    const fresh = new Set(
+      routes.flatMap(({ real, via }) => [real, ...via]).filter((path) => !(path in files)),
+    );
+    const take = async (path: string): Promise<void> => {
+      const { link } = listing.get(path) ?? {};
+      files[path] = link === undefined ? await reader.take(path) : { link };
+    };
+    await Promise.all([...fresh].map(take));
+    return fresh.size > 0;
+  };
+
+  await takeAll(
+    reader.paths.filter((path) => rootAmong(names, path) || path.startsWith(`${CODE_FOLDER}/`)),
+  );
+  for (;;) {
+    const harness = inLayout(agent, files);
+    const { imports, named } = survey(harness, agent);
+    // A page that git ignores is someone's scratch file, unless the rules import it.
+    const pages = [...named].filter((path) => !listing.get(path)?.ignored);
+    if (await takeAll([...imports.filter(isImportable), ...pages])) continue;
+    return { files: harness, strays: straysOf(reader, agent, harness, imports) };
+  }
+}
+
+function straysOf(
+  reader: Reader,
+  agent: KnownAgent,
+  files: HarnessFiles,
+  imports: readonly string[],
+): Stray[] {
+  const { title, layout } = PROGRAMS[agent];
+  const whyLeftOut = (path: string): string | undefined => {
+    if (imports.includes(path) && reader.links.find(path))
+      return "it is imported, and is the project's own file, so each task keeps its own version; today's could give away the solution";
+    if (rootAmong(layout.names, path)) return "it is a link that leads nowhere";
+    const name = posix.basename(path).toLowerCase();
+    const spelt = layout.names.find((own) => own.toLowerCase() === name);
+    if (spelt && !path.includes("/")) return `${title} looks for ${spelt}, in that letter case`;
+    const other = KNOWN_AGENTS.find((known) => rootAmong(PROGRAMS[known].layout.names, path));
+    if (other) return `it is for ${PROGRAMS[other].title}, and ${title} does not read it`;
+    return /^(notes\.md|hooks\.js|skills\/[^/]+\/SKILL\.md)$/.test(path)
+      ? `${title} does not read it; for Pawl's own layout, set \`layout: pawl\``
+      : undefined;
+  };
+  const away = imports.filter((path) => /^(~\/|\/|\.\.\/).*\.\w+$/.test(path));
+  return [
+    ...[...reader.listing.keys()].flatMap((path) => {
+      const why = path in files ? undefined : whyLeftOut(path);
+      return why ? reader.stray(path, why) : [];
+    }),
+    ...away.map((path) => reader.stray(path, "it is imported from outside the harness's folder")),
+  ];
+}

@@ -1,0 +1,4 @@
+/** One word of shell code that stands for exactly this text. */
+export function quote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
