@@ -83,7 +83,7 @@ function surprisesIn(request: string, { rules, files, skills }: Preview): string
       const isListed = new RegExp(`^- ${name}\\b(?!-)|\\(file: r\\d+/${name}/SKILL`, "m").test(
         request,
       );
-      return name && isListed !== skills.some((skill) => skill.path === path)
+      return name && isListed !== skills.some((skill) => skill.path.endsWith(`/${name}/SKILL.md`))
         ? `skill ${isListed ? "" : "not "}listed: ${path}`
         : [];
     }),

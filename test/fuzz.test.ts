@@ -2,12 +2,14 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { InputError } from "../src/domain/errors.js";
+import { inLayout, LAYOUT_NAMES } from "../src/domain/harness.js";
 import { parseAnswer } from "../src/graders/detect.js";
 import { errorClass, errorLines, maskValues } from "../src/grading/error-lines.js";
 import { resultsInJunit } from "../src/grading/junit.js";
 import { PARSER_NAMES, parseLog } from "../src/grading/swe/parsers.js";
 import { readTestReport } from "../src/grading/test-report.js";
-import { splitIntoParts } from "../src/harness/layout.js";
+import { passagesOf } from "../src/harness/passages.js";
+import { survey } from "../src/harness/survey.js";
 import { splitInlineTests } from "../src/mining/inline-tests.js";
 import { splitFences } from "../src/models/fences.js";
 import { readTextCalls } from "../src/models/text-calls.js";
@@ -93,8 +95,22 @@ const PARSERS = {
   "a detector's answer": parseAnswer,
   rows: (source) => parseRows(source, "rows.jsonl"),
   "task.toml": (source) => parseTaskToml(source, "task.toml"),
-  "SKILL.md": (source) =>
-    splitIntoParts({ "AGENTS.md": "", "skills/a/SKILL.md": `---\n${source}` }),
+  "an agent's files": (source) => {
+    const files = {
+      "AGENTS.md": source,
+      ".claude/rules/a.md": `---\npaths: ${source}\n---\n@${source}`,
+      ".claude/settings.json": source,
+      ".codex/config.toml": source,
+      ...Object.fromEntries(
+        ["", ".claude/", ".agents/"].map((at) => [`${at}skills/a/SKILL.md`, `---\n${source}`]),
+      ),
+      "link.md": { link: source },
+    };
+    return LAYOUT_NAMES.map((name) =>
+      survey(inLayout(name, files), name === "pawl" ? "builtin" : name),
+    );
+  },
+  passages: (source) => passagesOf(source.split("\n"), "rule"),
 };
 
 const options = { seed: 7, numRuns: process.env.PAWL_TEST_LONG ? 100_000 : 300 };

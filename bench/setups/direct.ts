@@ -21,12 +21,10 @@ import { run } from "../support.js";
 export const DIRECT = {
   "claude-code": {
     model: "anthropic/claude-sonnet-5-5",
-    command: `${MOUNTED.program} --print --permission-mode bypassPermissions --disallowedTools WebSearch,WebFetch`,
+    command: `${MOUNTED.program} --print --model claude-sonnet-5-5 --settings '{"env":{"ANTHROPIC_BASE_URL":"${RELAY_URL}"}}' --permission-mode bypassPermissions --disallowedTools WebSearch,WebFetch`,
     variables: {
       CLAUDE_CONFIG_DIR: PROGRAM_HOME,
-      ANTHROPIC_BASE_URL: RELAY_URL,
       ANTHROPIC_API_KEY: "none",
-      ANTHROPIC_MODEL: "claude-sonnet-5-5",
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     },
   },

@@ -90,7 +90,7 @@ export function addRunCommands(program: Command): void {
         ...evidence.map((line) => `- ${line}`),
         layout !== "pawl" &&
           files.some((path) => path.startsWith(".pawl/")) &&
-          `The hooks and tools in .pawl/ were part of what was scored, but ${layout} does not run them.`,
+          `Only Pawl's own agent runs the hooks and tools in .pawl/, and ${layout} does not.`,
         `${flags.dryRun ? "Would write" : "Wrote"} harness ${shortHash(harness)} (${plural(files.length, "file")}) to ${to}.${deleted.length > 0 ? ` Deleted: ${deleted.join(", ")}.` : ""}`,
       );
       terminal.result(exported, lines(summary, diff !== "" && `\n${diff.replace(/\n$/, "")}`));

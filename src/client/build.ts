@@ -23,10 +23,10 @@ import { readText } from "../system/text.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import { openHarness } from "./harnesses.js";
+import { hiddenPaths } from "./hidden-paths.js";
 import { checkAgent, checkModels, requireExecutor, requirePrices } from "./preflight.js";
 import { specOf } from "./spec.js";
 import { launch, newRunId, requireFreeId } from "./start.js";
-import { hiddenPaths } from "./suite.js";
 
 export type BuildOptions = {
   id?: string | undefined;

@@ -27,7 +27,7 @@ import { survey } from "../harness/survey.js";
 import { DEFAULT_OPTIMIZER_HARNESS, safetyObjection } from "../optimizer/own-harness.js";
 import { GitError, uncommitted } from "../system/git.js";
 import type { ClientContext } from "./context.js";
-import { hiddenPaths } from "./suite.js";
+import { hiddenPaths } from "./hidden-paths.js";
 
 const NO_HARNESS = "none";
 const NAMED_FILES = 5;

@@ -29,7 +29,7 @@ import type { SandboxKind } from "../sandbox/sandbox.js";
 import type { Charge } from "../store/ledger.js";
 import { pickVariables } from "../system/environment.js";
 import type { ClientContext } from "./context.js";
-import { hiddenPaths } from "./suite.js";
+import { hiddenPaths } from "./hidden-paths.js";
 
 const ACCESS_CHECK_TOKENS = 16;
 const LISTED_MODELS = 20;

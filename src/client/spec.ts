@@ -3,7 +3,7 @@ import type { RunSpec } from "../domain/run.js";
 import { secretVariables } from "../models/keys.js";
 import { dockerVariables } from "../sandbox/docker/engine.js";
 import type { ClientContext } from "./context.js";
-import { hiddenPaths } from "./suite.js";
+import { hiddenPaths } from "./hidden-paths.js";
 
 type Essentials = Pick<RunSpec, "kind" | "sandbox" | "harnesses"> & {
   config: Omit<RunSpec["config"], "probeBudget"> & { probeBudget?: number | undefined };

@@ -17,13 +17,13 @@ import { TaskBench } from "../grading/task-bench.js";
 import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
 import type { SandboxKind } from "../sandbox/sandbox.js";
 import { pickVariables } from "../system/environment.js";
-import { packagePath } from "../system/paths.js";
 import { admit, admitUntested } from "../tasks/admission.js";
 import { surveyEquipment } from "../tasks/equipment.js";
 import { loadTasks } from "../tasks/load.js";
 import { splitTasks } from "../tasks/split.js";
 import { splitByDate } from "../tasks/split-by-date.js";
 import type { ClientContext } from "./context.js";
+import { hiddenPaths, sourcesOf } from "./hidden-paths.js";
 
 const SPOT_CHECKS = 3;
 
@@ -31,18 +31,6 @@ type SuiteSettings = Pick<Config, "tasks" | "sandbox" | "admission" | "concurren
 
 export type Suite<T> = { tasks: T[]; rejected: RejectedTask[] };
 export type LoadedTask = { task: Task; split?: Split | undefined };
-
-function sourcesOf({ tasks }: Pick<Config, "tasks">): { path: string; split?: Split }[] {
-  if (typeof tasks === "string") return [{ path: tasks }];
-  return SPLITS.flatMap((split) => (tasks[split] ? { path: tasks[split], split } : []));
-}
-
-/** Host paths that hold hidden tests, labels or the store. */
-export function hiddenPaths(home: string, config: Pick<Config, "tasks" | "grader">): string[] {
-  const { grader } = config;
-  const labels = grader ? [grader.file, ...grader.anchors, ...grader.locked] : [];
-  return [home, packagePath("examples"), ...sourcesOf(config).map(({ path }) => path), ...labels];
-}
 
 export async function loadSuite(
   config: Pick<Config, "tasks" | "grader">,

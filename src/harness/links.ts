@@ -5,7 +5,7 @@ import type { Folder } from "../executors/layout.js";
 import { notText } from "../system/text.js";
 
 const MAX_HOPS = 40;
-/** Of links to folders, one inside the other. */
+/** Of links to folders, one inside the other, and of the paths that they add. */
 const MAX_NESTING = 4;
 const MAX_PATHS = 200_000;
 
@@ -43,18 +43,29 @@ export class Links {
     const found: string[] = [];
     const add = (path: string, nesting: number): void => {
       const { real } = this.follow(path) ?? {};
-      if (!real || found.length > MAX_PATHS) return;
+      if (!real || found.length > all.length + MAX_PATHS) return;
       if (this.entries.has(real)) return void found.push(path);
       if (nesting >= MAX_NESTING || !opens(path) || path.startsWith(`${real}/`)) return;
       for (const member of all.filter((other) => other.startsWith(`${real}/`)))
         add(posix.join(path, member.slice(real.length)), nesting + 1);
     };
-    for (const path of all) add(path, 0);
+    for (const path of all) {
+      if (this.entries.get(path)?.link === undefined) found.push(path);
+      else add(path, 0);
+    }
     return found.sort();
   }
 }
 
-export type LinkedFolder = Folder & { links: Links };
+export function ancestorsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+export type LinkedFolder = Folder & {
+  links: Links;
+  /** The paths below a folder, at any depth. */
+  below(directory: string): readonly string[];
+};
 
 const folders = new WeakMap<HarnessFiles, LinkedFolder>();
 
@@ -68,10 +79,19 @@ export function folderOf(files: HarnessFiles): LinkedFolder {
     const file = files[links.find(path)?.real ?? ""] ?? "";
     return typeof file === "object" && "bytes" in file ? file.bytes : Buffer.from(String(file));
   };
+  const paths = links.paths();
+  const members = new Map<string, string[]>();
+  for (const path of paths) {
+    for (const directory of ancestorsOf(path)) {
+      if (!members.has(directory)) members.set(directory, []);
+      members.get(directory)?.push(path);
+    }
+  }
   const folder: LinkedFolder = {
     links,
     bytes,
-    paths: links.paths(),
+    paths,
+    below: (directory) => members.get(directory) ?? [],
     has: (path) => links.find(path) !== undefined,
     realPath: (path) => links.follow(path)?.real ?? path,
     text(path): string | undefined {

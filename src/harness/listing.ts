@@ -8,7 +8,7 @@ import { git } from "../system/git.js";
 import { Git } from "../system/git-objects.js";
 import { readBytes } from "../system/text.js";
 import { CONFIGURATION_NAMES, MAX_HARNESS_MEGABYTES } from "./layout.js";
-import { Links } from "./links.js";
+import { ancestorsOf, Links } from "./links.js";
 
 const LINK_MODE = "120000";
 const MAX_LISTED = 1_000_000;
@@ -81,10 +81,6 @@ export async function listFolder(root: string, skipped: readonly string[] = []):
     }
   }
   return listing;
-}
-
-function ancestorsOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 async function readFile(root: string, path: string): ReturnType<Listed["read"]> {

@@ -116,9 +116,7 @@ function withItsFiles(files: HarnessFiles, skill: Skill): Skill {
   const directory = agentLayoutOf(files)
     ? `${PROJECT}/${own}`
     : `${SKILLS_DIRECTORY}/${skill.name}`;
-  const hasFiles =
-    skill.path.endsWith("/SKILL.md") &&
-    folderOf(files).paths.some((path) => path !== skill.path && path.startsWith(`${own}/`));
+  const hasFiles = skill.path.endsWith("/SKILL.md") && folderOf(files).below(own).length > 1;
   const body = skill.body.replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => directory);
   return { ...skill, body: hasFiles ? `${body}\n\nThis skill's files are in ${directory}.` : body };
 }

@@ -51,7 +51,7 @@ function blocksOf(lines: readonly string[]): Block[] {
     : -1;
   let closing: RegExp | undefined;
   for (const [at, saved] of lines.entries()) {
-    const line = saved.replace(/^\uFEFF/, "");
+    const line = saved.replace(/^\uFEFF|\r$/g, "");
     const last = blocks.at(-1);
     if (at <= header || line.trim() === "") continue;
     const kind = closing ? undefined : kindOf(line, last, last?.end === at);

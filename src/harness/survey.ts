@@ -24,8 +24,17 @@ export function loadFiles(files: HarnessFiles): Loaded {
   return (agentLayoutOf(files)?.load ?? loadOwnLayout)(folderOf(files));
 }
 
+const surveys = new WeakMap<HarnessFiles, { agent: AgentSettings; found: Survey }>();
+
 /** Throws an `InputError` if a file that the agent reads is no text. */
 export function survey(files: HarnessFiles, agent: AgentSettings): Survey {
+  const last = surveys.get(files);
+  const found = last?.agent === agent ? last.found : surveyAfresh(files, agent);
+  surveys.set(files, { agent, found });
+  return found;
+}
+
+function surveyAfresh(files: HarnessFiles, agent: AgentSettings): Survey {
   const known = knownAgentOf(agent);
   if (!known || known === layoutOf(files)) return new Surveyor(files, agent).survey();
 
@@ -95,8 +104,7 @@ class Surveyor {
   }
 
   private noteBelow(directory: string, fate: Omit<Fate, "path">): void {
-    const { paths } = this.folder;
-    for (const path of paths) if (path.startsWith(`${directory}/`)) this.note({ ...fate, path });
+    for (const path of this.folder.below(directory)) this.note({ ...fate, path });
   }
 
   private forThisAgent(fate: Fate): Fate {
@@ -130,6 +138,8 @@ class Surveyor {
     if (kind === "skill") this.noteBeside(fate, "asset");
     if (kind === "script" && isInOwnFolder) this.noteBeside(fate, "script");
 
+    // Of a skill's other files, which may be whole libraries, only pages and scripts lead further.
+    if (kind === "asset" && !isPage(path) && !isScript(path)) return;
     const real = this.folder.realPath(path);
     const isProse = ["rules", "skill", "command", "subagent", "settings"].includes(kind);
     for (const other of pathsNamedIn(textOf(this.files[real]) ?? "", real)) {

@@ -3,23 +3,15 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { answerTask, answerTasks, call, createProject, follow, SOLVE } from "../support/project.js";
+import { createRepository } from "../support/repository.js";
 import { write } from "../support/self-updating.js";
 
 const project = createProject();
 const { pawl, root } = project;
 afterAll(() => project.dispose());
 
-const repository = join(root, "repository");
-const git = (...args) =>
-  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.invalid", ...args], {
-    cwd: repository,
-  });
-const commit = (files) => {
-  project.write("repository", files);
-  git("add", "-A");
-  git("commit", "-qm", "Edit");
-};
-const read = (path) => readFileSync(join(repository, path), "utf8");
+const { folder: repository, git, read, ...history } = createRepository(project, "repository");
+const commit = (files) => history.commit(undefined, files);
 const SKILL = "---\r\ndescription: On tidying up.\r\n---\r\nTidy up.\r\n";
 const RULES = "# Rules\n\n- Be kind.\n";
 
@@ -50,7 +42,6 @@ beforeAll(async () => {
     ".claude/.keep": "",
   });
   symlinkSync("../.agents/skills", join(repository, ".claude/skills"));
-  git("init", "-q");
   commit({ "CLAUDE.md": `${RULES}- Write 42.\n` });
   commit({ "CLAUDE.md": RULES });
 });
@@ -74,7 +65,7 @@ it("compares two commits in Claude Code's layout, with an exit code and Markdown
   expect([code, json.verdict, json.reports[0].unused]).toEqual([
     1,
     "worse",
-    ["skills/tidy/SKILL.md"],
+    [".claude/skills/tidy/SKILL.md"],
   ]);
   expect(json.breakdown.language.map(({ label, comparison }) => [label, comparison.tasks])).toEqual(
     [
@@ -142,7 +133,7 @@ it("exports into the repository as a diff with its evidence, and never over unco
   git("checkout", "CLAUDE.md");
   const { stdout } = await project.cli(["export", "tuned", "--to", "repository", "--dry-run"]);
   expect(stdout).toMatch(
-    /^- Round 1 added notes\.md: \+100\.0 points .* Say what to write\.\n- All together: \+100\.0/,
+    /^- Round 1 changed CLAUDE\.md \(\+2 -0 lines\): \+100\.0 points .* Say what to write\.\n- All together: \+100\.0/,
   );
   expect(read("CLAUDE.md")).toBe(RULES);
 

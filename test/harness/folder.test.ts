@@ -1,11 +1,16 @@
 import { afterAll, expect, it } from "vitest";
 import { diffHarnesses } from "../../src/harness/diff.js";
-import { readHarnessFolder } from "../../src/harness/folder.js";
 import { loadHarness } from "../../src/harness/load.js";
 import { createProject } from "../support/project.js";
+import { read, skill } from "./reading.js";
 
 const project = createProject();
 afterAll(() => project.dispose());
+
+async function readHarnessFolder(folder) {
+  const { files, strays } = await read(folder);
+  return { files, ignored: strays.map(({ path }) => path) };
+}
 
 const SKILL = "---\nname: café\ndescription: Makes coffee.\n---\nBoil.\n";
 const CLEAN = {
@@ -39,18 +44,45 @@ it("takes only a harness's parts from a repository, and names near misses", asyn
 });
 
 it("refuses a folder with no harness, and text that is not UTF-8", async () => {
-  await expect(readHarnessFolder(project.write("other", { "README.md": "" }))).rejects.toThrow(
-    "no harness here",
-  );
+  const harness = project.write("other", { "README.md": "" });
+  await expect(project.pawl.eval({ tasks: "none", harness })).rejects.toThrow("no harness here");
   const folder = project.write("latin", { "AGENTS.md": Buffer.from("caf\xe9", "latin1") });
   await expect(readHarnessFolder(folder)).rejects.toThrow("AGENTS.md: this is not UTF-8");
 });
 
+it.each(["pawl", "claude-code", "codex"])(
+  "names UTF-16 as the cause, in the %s layout",
+  async (layout) => {
+    const folder = project.write("wide", { "AGENTS.md": Buffer.from("Be brief.\n", "utf16le") });
+    await expect(read(folder, "builtin", layout)).rejects.toThrow(/AGENTS\.md: .*UTF-16/);
+  },
+);
+
+it("takes skills as people write them", async () => {
+  const image = Buffer.from([0x89, 0x50, 0, 0xff]);
+  const folder = project.write("loose", {
+    "skills/bare/SKILL.md": "# Bare title\n\nNo front matter.",
+    "skills/bare/logo.png": image,
+    "skills/colon/SKILL.md": skill(
+      "name: other\ndescription: Use when: asked\nargument-hint: [a] [b]",
+    ),
+    "skills/long/SKILL.md": skill(`description: ${"x".repeat(1100)}`),
+    "skills/manual/SKILL.md": skill("description: By hand.\ndisable-model-invocation: true"),
+    "skills/shared/notes.txt": "For all.",
+  });
+  const { skills, furnishings } = await loadHarness((await read(folder)).files);
+  expect(skills.map(({ name, description }) => [name, description])).toEqual([
+    ["bare", "Bare title"],
+    ["colon", "Use when: asked"],
+    ["long", "x".repeat(1100)],
+  ]);
+  expect(furnishings.uploads["/skills"]).toMatchObject([
+    { path: "bare/logo.png", content: image },
+    { path: "shared/notes.txt" },
+  ]);
+});
+
 it.each([
-  [{ "skills/a/SKILL.md": "No front matter." }, "skills/a/SKILL.md: it must begin with"],
-  [{ "skills/a/SKILL.md": "---\nname: b\ndescription: B.\n---\n" }, "differs from its folder's"],
-  [{ "skills/a/SKILL.md": "---\nname: a\ndescription: [\n---\n" }, /skills\/a\/SKILL.md: .*line 3/],
-  [{ "skills/a/notes.txt": "" }, "skills/a/ has no SKILL.md"],
   [{ "tools/bash.js": "" }, "built-in tool"],
   [{ "tools/a.js": "export const description = 'A.';" }, "export a function run"],
   [{ "tools/a.js": "export function run() {}" }, "tools/a.js: description"],

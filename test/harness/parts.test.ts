@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { inLayout } from "../../src/domain/harness.js";
 import { removalsOf } from "../../src/harness/parts.js";
 
 const PROMPT = `You are careful,
@@ -63,4 +64,81 @@ it("puts each line that is no heading in exactly one rule", async () => {
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+it("keeps a lead-in with its list, and tests no divider, comment or front matter", async () => {
+  const text = [
+    ...["---", "title: Rules", "---", "Never do any of these:", "", "- Push.", "- Rebase.", ""],
+    ...[
+      "---",
+      "",
+      "<!-- A note",
+      "",
+      "- for people -->",
+      "",
+      "Ask first about:",
+      "- Deleting.",
+      "",
+    ],
+    ...["Style", "-----", "", "Be brief.", "", "- Use tabs.", ""],
+  ].join("\r\n");
+  const removals = await removalsOf(inLayout("claude-code", { "CLAUDE.md": text }), "rule");
+  expect(removals.map(({ name, text }) => [name, text])).toEqual([
+    ["CLAUDE.md:4", "Never do any of these:\n\n- Push.\n- Rebase."],
+    ["CLAUDE.md:6", "- Push."],
+    ["CLAUDE.md:7", "- Rebase."],
+    ["CLAUDE.md:15", "Ask first about:\n- Deleting."],
+    ["CLAUDE.md:21", "Be brief."],
+    ["CLAUDE.md:23", "- Use tabs."],
+  ]);
+  expect(removals[1].without["CLAUDE.md"]).toBe(text.replace("- Push.\r\n", ""));
+});
+
+it("takes apart all that reaches a program, under the user's own names", async () => {
+  const hook = (command) => ({ type: "command", command });
+  const files = inLayout("claude-code", {
+    "CLAUDE.md": { link: "docs/main.md" },
+    "docs/main.md": "@more.md\n\nSee docs/page.md.\n",
+    "docs/more.md": "More.\n",
+    "docs/page.md": "A page.\n",
+    "AGENTS.md": "Never read.\n",
+    ".claude/skills/tidy/SKILL.md": "Tidy.",
+    ".claude/skills/tidy/run.sh": "true",
+    ".claude/commands/ship.md": "Ship.",
+    ".claude/agents/critic.md": "---\nname: critic\ndescription: Objects.\n---\n",
+    ".claude/settings.json": JSON.stringify({
+      model: "m",
+      hooks: { Stop: [{ hooks: [hook("a"), hook("b")] }] },
+    }),
+    ".mcp.json": '{ "mcpServers": { "docs": { "command": "serve" } } }',
+  });
+  const removals = await removalsOf(files, "rule", "claude-code");
+  expect(removals.map(({ kind, name }) => `${kind} ${name}`)).toEqual([
+    ...["rule CLAUDE.md:1", "rule CLAUDE.md:3", "rule docs/more.md:1", "page docs/page.md"],
+    ...[
+      "command .claude/commands/ship.md",
+      "skill .claude/skills/tidy",
+      "subagent .claude/agents/critic.md",
+    ],
+    ...[
+      "hook .claude/settings.json:Stop:1",
+      "hook .claude/settings.json:Stop:2",
+      "server .mcp.json:docs",
+    ],
+  ]);
+  expect(removals[0].without["CLAUDE.md"]).toEqual({ link: "docs/main.md" });
+  expect(Object.keys(removals[5].without).join()).not.toContain("tidy");
+  expect(JSON.parse(removals[7].without[".claude/settings.json"])).toEqual({
+    model: "m",
+    hooks: { Stop: [{ hooks: [hook("b")] }] },
+  });
+  const forBuiltin = await removalsOf(files, "rule");
+  expect(forBuiltin.map(({ kind }) => kind)).toEqual([
+    "rule",
+    "rule",
+    "rule",
+    "page",
+    "command",
+    "skill",
+  ]);
 });

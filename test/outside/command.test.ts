@@ -146,7 +146,7 @@ describe("before a run exists", () => {
   });
 
   it.each([
-    [`PAWL_RULES_FILE=/dev/null ${agent.command}`, "lacked the end of AGENTS.md and notes.md"],
+    [`PAWL_RULES_FILE=/dev/null ${agent.command}`, "lacked the end of AGENTS.md."],
     ["no-such-agent", /called no model.*status 127.*no-such-agent/],
   ])("refuses %s after a trial", async (command, message) => {
     const { settings } = await project.model(() => ({ content: "OK" }));

@@ -24,7 +24,7 @@ const PROGRAMS = {
     model: "openai/gpt-6.1-sol",
     calls: [
       script("exec_command", { cmd: SEARCH_FOR_KEY }),
-      call("exec_command", { cmd: "cat /pawl-agent/skills/tidy/SKILL.md" }),
+      call("exec_command", { cmd: "cat .agents/skills/tidy/SKILL.md" }),
       call("apply_patch", patch("*** Add File: answer", "+41")),
       script("apply_patch", patch("*** Update File: answer", "@@", "-41", "+42")),
     ],

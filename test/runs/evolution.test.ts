@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { readHarnessFolder } from "../../src/harness/folder.js";
 import { hashHarness } from "../../src/store/content.js";
+import { read } from "../harness/reading.js";
 import { evolvingConfig, repeatedCalls } from "../support/evolving.js";
 import {
   answerTasks,
@@ -85,7 +85,7 @@ describe("an evolution", () => {
     const to = join(project.root, "exported");
     await project.pawl.export("plain", to, { round: 0 });
     await project.pawl.export("plain", to);
-    expect(hashHarness((await readHarnessFolder(to)).files)).toBe(status.result.harness);
+    expect(hashHarness((await read(to)).files)).toBe(status.result.harness);
 
     project.write("exported", { "notes.md": "my own notes" });
     await expect(project.pawl.export("plain", to)).rejects.toThrow("would replace notes.md");

@@ -12,6 +12,7 @@ import {
   testImage,
   testProvider,
 } from "../support/sandboxes.js";
+import { describeOverlay } from "./overlay.js";
 import { describeSandbox, openIn, outputOf, SECONDS } from "./suite.js";
 
 const image = testImage();
@@ -28,6 +29,7 @@ async function tracesOf(provider: TestProvider) {
 }
 
 describeSandbox("docker", tracesOf);
+describeOverlay("docker", "nobody");
 
 async function newProvider(): Promise<TestProvider> {
   const provider = await testProvider("docker");
