@@ -75,9 +75,11 @@ export async function checkModel(
   role: ModelRole,
   settings: ModelSettings,
 ): Promise<Charge> {
+  // Anthropic refuses an output limit that is below a budget for thinking.
+  const hasBudget = JSON.stringify(settings.extraBody ?? {}).includes("budget_tokens");
   const model = await connectModel(context, role, {
     ...settings,
-    maxOutputTokens: ACCESS_CHECK_TOKENS,
+    maxOutputTokens: hasBudget ? settings.maxOutputTokens : ACCESS_CHECK_TOKENS,
   });
   return checkAccess(model).catch(async (error: unknown) => {
     if (!(error instanceof ModelError)) throw error;

@@ -32,11 +32,6 @@ const headersSchema = z
     }
   });
 
-/** It becomes part of an address. */
-const cloudNameSchema = z
-  .string()
-  .regex(/^[a-z0-9][a-z0-9.:-]*$/, "expected a name such as us-east-1 or my-project");
-
 /** US dollars for a million tokens. */
 const priceSchema = z.strictObject({
   input: z.number().nonnegative(),
@@ -58,9 +53,15 @@ export const modelSettingsSchema = z.strictObject({
   bearer: z.boolean().optional(),
   headers: headersSchema.optional(),
   /** Of Bedrock or Vertex. */
-  region: cloudNameSchema.optional(),
+  region: z
+    .string()
+    .regex(/^[a-z0-9-]+$/, "expected a region, such as us-east-1")
+    .optional(),
   /** Of Vertex. */
-  project: cloudNameSchema.optional(),
+  project: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9.:-]*$/, "expected the id of a project")
+    .optional(),
   /** `text` asks for fenced blocks, for models without native tool calls. */
   toolCalls: z.enum(["native", "text"]).default("native"),
   /** When absent, the server's own default holds. */

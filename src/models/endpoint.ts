@@ -17,32 +17,31 @@ import { dispatcherFor } from "./proxy.js";
 const MAX_MESSAGE_CHARACTERS = 500;
 
 type Sent = { method: "GET" | "POST"; headers: Record<string, string>; body?: string };
+type Prepared = Sent & { dispatcher: Dispatcher };
 
 /** `broke` says why the body stops short, if it does. */
 export type Received = { bytes: Buffer; contentType: string; broke?: string };
 
 /** One address of a model's server. It keeps the model's secrets out of every error. */
 export class Endpoint {
-  private readonly dispatcher: Dispatcher;
   private readonly credentials: Credentials;
 
   constructor(
     private readonly url: URL,
     private readonly settings: ModelSettings,
-    environment: Environment,
+    private readonly environment: Environment,
   ) {
-    this.dispatcher = dispatcherFor(url, environment);
     this.credentials = new Credentials(settings, environment);
   }
 
   /** Returns the body of a reply whose status is a success. Follows no redirect. */
   async send(sent: Sent, signal?: AbortSignal): Promise<Received> {
     signal?.throwIfAborted();
-    const headers = await this.credentials.authorize({ ...sent, url: this.url }).catch((error) => {
+    const prepared = await this.prepare(sent).catch((error: unknown) => {
       throw this.error(sortCredentialsError(error), `was not asked: ${messageOf(error)}`);
     });
     signal?.throwIfAborted();
-    const { response, ...received } = await this.exchange({ ...sent, headers }, signal);
+    const { response, ...received } = await this.exchange(prepared, signal);
     if (response.statusCode < 300) return received;
     const text = received.bytes.toString();
     throw this.complaint(parseJson(text), text, response);
@@ -75,8 +74,14 @@ export class Endpoint {
     return cut ? `${line.slice(0, MAX_MESSAGE_CHARACTERS)}…` : line;
   }
 
+  private async prepare(sent: Sent): Promise<Prepared> {
+    const { url, environment, credentials } = this;
+    const dispatcher = dispatcherFor(url, environment);
+    return { ...sent, dispatcher, headers: await credentials.authorize({ ...sent, url }) };
+  }
+
   private async exchange(
-    sent: Sent,
+    prepared: Prepared,
     signal?: AbortSignal,
   ): Promise<Received & { response: Dispatcher.ResponseData }> {
     const { requestTimeoutSeconds: seconds } = this.settings;
@@ -86,8 +91,7 @@ export class Endpoint {
     const deadline = setTimeout(abort, seconds * 1000);
     signal?.addEventListener("abort", abort);
     try {
-      const { url, dispatcher } = this;
-      const response = await request(url, { ...sent, dispatcher, signal: stop.signal });
+      const response = await request(this.url, { ...prepared, signal: stop.signal });
       const chunks: Buffer[] = [];
       let broke: string | undefined;
       try {
@@ -113,7 +117,10 @@ export class Endpoint {
     if (location && status >= 300 && status < 400) {
       return ` (a redirect to ${location}, which is not followed: correct baseUrl)`;
     }
-    if (status === 404) return " (check the model's name, and baseUrl, which usually ends in /v1)";
+    if (status === 404) {
+      const address = this.settings.baseUrl ? ", and baseUrl, which usually ends in /v1" : "";
+      return ` (check the model's name${address})`;
+    }
     return status === 401 ? ` (${this.credentials.advice})` : "";
   }
 }

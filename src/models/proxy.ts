@@ -1,5 +1,4 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
-import { InputError } from "../domain/errors.js";
 import type { Environment } from "../system/environment.js";
 
 // A local server may queue a request for far longer than undici's 300 s. Each has our deadline.
@@ -32,6 +31,6 @@ function proxyIn(name: string, environment: Environment): string {
   if (!given) return "";
   const address = given.includes("://") ? given : `http://${given}`;
   // The value may hold a password, so it is not shown.
-  if (!URL.canParse(address)) throw new InputError(`${name} is not the address of a proxy`);
+  if (!URL.canParse(address)) throw new Error(`${name} is not the address of a proxy`);
   return address;
 }

@@ -8,7 +8,8 @@ const THINK = "<think>";
 const END_THINK = "</think>";
 
 export function readReply({ content: parts, finishReason }: LanguageModelV3GenerateResult): Reply {
-  const truncated = finishReason.unified === "length";
+  const { unified, raw = "" } = finishReason;
+  const truncated = unified === "length" || raw === "model_context_window_exceeded";
   const toolCalls: ToolCall[] = [];
   const thoughts: string[] = [];
   let text = "";
@@ -20,6 +21,10 @@ export function readReply({ content: parts, finishReason }: LanguageModelV3Gener
     const cutOff = truncated && part === parts.at(-1);
     const args = cutOff ? { args: {}, malformed: part.input } : readArguments(part.input);
     toolCalls.push({ id: part.toolCallId, name: part.toolName, ...args });
+  }
+  // Gemini and Bedrock withhold a call that they cannot parse. The model is told, and tries again.
+  if (toolCalls.length === 0 && /^malformed_(function_call|tool_use)$/i.test(raw)) {
+    toolCalls.push({ id: "", name: "malformed_call", args: {}, malformed: "" });
   }
   const { thought, content } = splitThought(text);
   const reasoning = [...thoughts, thought].join("\n").trim();

@@ -88,17 +88,18 @@ export const geminiWire: Wire = {
     };
   },
 
-  /** Thoughts have events of their own, since Gemini CLI reads only the thought in one that has any. */
+  /** One part in each event, since Gemini CLI passes over a whole event for one empty part. */
   stream(answer): string {
     const [candidate] = objectsIn(answer.candidates);
     const parts = objectsIn(asObject(candidate?.content).parts);
-    const contentOf = (some: Json[]): Json => ({ content: { role: "model", parts: some } });
-    const thoughts = parts.filter(({ thought }) => thought);
-    const rest = { ...candidate, ...contentOf(parts.filter(({ thought }) => !thought)) };
-    return [
-      ...thoughts.map((part) => ({ candidates: [contentOf([part])] })),
-      thoughts.length > 0 ? { ...answer, candidates: [rest] } : answer,
-    ]
+    const events = parts.map((part, index) => {
+      const content = { role: "model", parts: [part] };
+      const isLast = index === parts.length - 1;
+      return isLast
+        ? { ...answer, candidates: [{ ...candidate, content }] }
+        : { candidates: [{ content }] };
+    });
+    return (events.length > 0 ? events : [answer])
       .map((event) => `data: ${JSON.stringify(event)}\r\n\r\n`)
       .join("");
   },
