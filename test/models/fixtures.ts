@@ -66,14 +66,14 @@ export async function scripted(handler: ModelHandler, settings?: Partial<ModelSe
 }
 
 /** Returns the base URL of a server that lasts as long as the test. */
-export async function listen(listener: RequestListener): Promise<string> {
+export async function listen(listener: RequestListener, host = "127.0.0.1"): Promise<string> {
   const server = createServer(listener);
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, host), "listening");
   onTestFinished(() => {
     server.close();
     server.closeAllConnections();
   });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  return `http://${host}:${(server.address() as AddressInfo).port}/v1`;
 }
 
 type Seen = {
@@ -84,7 +84,7 @@ type Seen = {
 };
 
 /** Gives one reply to any request, and keeps what it was sent. */
-export async function recording(reply: unknown) {
+export async function recording(reply: unknown, host?: string) {
   const seen: Seen[] = [];
   const baseUrl = await listen(async (request, response) => {
     const { url, headers, socket } = request;
@@ -95,7 +95,7 @@ export async function recording(reply: unknown) {
       body: (await json(request)) as Seen["body"],
     });
     response.end(JSON.stringify(reply));
-  });
+  }, host);
   return { baseUrl, seen };
 }
 

@@ -115,7 +115,9 @@ export const responsesApi = {
       { type: "reasoning", id: `rs_${id}`, summary, encrypted_content },
       { type: "message", id: `msg_${id}`, role: "assistant", phase: "commentary", content: [part] },
       { type: "function_call", id: `fc_${id}`, call_id: id, name, arguments: JSON.stringify(args) },
-    ].slice(0, refuses ? 2 : 3);
+    ]
+      .slice(0, refuses ? 2 : 3)
+      .map((item) => ({ ...item, status: "completed" }));
     const response = { id: `resp_${id}`, created_at: 0, model: "any", error: null };
     const usage = {
       input_tokens: 100,
