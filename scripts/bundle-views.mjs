@@ -1,5 +1,5 @@
 // Runs after tsc: bundles the dashboard's page and the report's renderer with their libraries, so
-// that an installed Pawl needs none of those. It also bundles the program that `pawl status` runs.
+// that an installed Pawl needs none of those. It also bundles the program that `status` and `preview` run.
 import { readFile, rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -16,8 +16,8 @@ const shared = {
 };
 const page = ["main.tsx", "page.css", "index.html", "icon.svg"];
 
-/** What `status` loads, of many small modules. The other dependencies stay where they are. */
-const AT_START = ["zod", "kysely", "diff", "log-update", "commander", "tar-stream"];
+/** What those load, of many small modules. The other dependencies stay where they are. */
+const AT_START = ["zod", "kysely", "diff", "log-update", "commander", "tar-stream", "yaml"];
 const { dependencies } = JSON.parse(await readFile(new URL("../package.json", import.meta.url)));
 await rm(new URL("../dist/src/cli/bundled", import.meta.url), { recursive: true, force: true });
 

@@ -1,5 +1,7 @@
 #!/usr/bin/env node
-// Loading some 500 modules takes longer than reading a status does, so that command, which people
-// and scripts repeat, runs from a bundled copy of the same program.
-const program = process.argv[2] === "status" ? "./bundled/main.js" : "./main.js";
+// Loading some 500 modules takes longer than reading a status or a harness does, so those commands,
+// which people and scripts repeat, run from a bundled copy of the same program.
+const program = ["status", "preview"].includes(process.argv[2] ?? "")
+  ? "./bundled/main.js"
+  : "./main.js";
 await import(program);

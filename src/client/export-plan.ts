@@ -1,4 +1,5 @@
 /** Works out which files an export changes in a folder. */
+
 import { knownAgentOf } from "../domain/agent-settings.js";
 import {
   changedPaths,
@@ -12,6 +13,7 @@ import {
   pathsOf,
   textAsFile,
 } from "../domain/harness.js";
+import type { Fate } from "../executors/layout.js";
 import { isOwned } from "../harness/editing.js";
 import { canonicalPath, isHarnessPath } from "../harness/layout.js";
 import { isDirectory, type Listing, listFolder } from "../harness/listing.js";
@@ -73,12 +75,16 @@ export async function planExport(
         (file !== undefined && isSameFile(withoutSecrets(path, file), stored));
 
   const edited = new Set(changedPaths(initial, wanted));
-  const rules = layout === "pawl" ? undefined : survey(wanted, layout).fates;
-  /** The project's pages and scripts move on without the harness, and are left alone unless the run edited them. */
-  const matters = (path: string): boolean =>
-    edited.has(path) ||
-    (!(path in saved) && path in wanted) ||
-    (!PERSONAL.test(path) && (isOwned(wanted, path) || rules?.get(path)?.kind === "rules"));
+  const fateOf = (path: string): Fate | undefined =>
+    layout === "pawl" ? undefined : survey(path in wanted ? wanted : found, layout).fates.get(path);
+  /** Unless the run edited them, pages, scripts and files that the agent never reads move on without it. */
+  const matters = (path: string): boolean => {
+    if (edited.has(path) || (!(path in saved) && path in wanted)) return true;
+    const { arrives, kind } = fateOf(path) ?? {};
+    return (
+      !PERSONAL.test(path) && arrives !== "never" && (isOwned(wanted, path) || kind === "rules")
+    );
+  };
 
   const changes = pathsOf(saved, wanted)
     .filter((path) => matters(path) && !isSame(path, saved[path], wanted[path]))

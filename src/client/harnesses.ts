@@ -1,8 +1,10 @@
 /** Opens the harnesses that a user names: folders, git refs, or none. */
+
 import { resolve } from "node:path";
 import { type AgentSettings, knownAgentOf } from "../domain/agent-settings.js";
 import type { Config } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
+import { rootAmong } from "../domain/files.js";
 import {
   type HarnessFiles,
   inLayout,
@@ -11,14 +13,13 @@ import {
   pathsOf,
 } from "../domain/harness.js";
 import { DEFAULT_HARNESS } from "../harness/default.js";
-import { LAYOUT } from "../harness/layout.js";
+import { CONFIGURATION_NAMES, isHarnessPath, LAYOUT } from "../harness/layout.js";
 import {
   findCommit,
   isDirectory,
   type Listing,
   listCommit,
   listFolder,
-  mayHoldHarness,
 } from "../harness/listing.js";
 import { loadHarness } from "../harness/load.js";
 import { cluesAt, type Found, readHarness } from "../harness/read.js";
@@ -59,8 +60,13 @@ export async function openHarness(
 ): Promise<Opened> {
   const reading = readingOf(context, config);
   const opened = await openFolder(folder, reading);
-  if (pathsOf(opened.files).length === 0 && layoutOf(opened.files) === "pawl")
-    throw new InputError(`${folder}: there is no harness here. Its parts are ${LAYOUT}.`);
+  if (pathsOf(opened.files).length === 0 && layoutOf(opened.files) === "pawl") {
+    const near = opened.strays.find(({ path }) => path.toLowerCase() === "claude.md");
+    const advice = near
+      ? `Claude Code looks for CLAUDE.md, in that letter case, and not ${near.path}.`
+      : `Its parts are ${LAYOUT}.`;
+    throw new InputError(`${folder}: there is no harness here. ${advice}`);
+  }
   for (const text of shortfallsOf(opened, reading.agent)) context.emit({ kind: "notice", text });
   return opened;
 }
@@ -112,10 +118,13 @@ export async function openSides(
   }
 
   if (disk && !names.some((name) => resolve(name) === tracked)) {
+    const isOwn = sides.some(({ files }) => layoutOf(files) === "pawl");
     const paths = [
       ...sides.flatMap(({ files }) => pathsOf(files)),
-      ...[...disk.keys()].filter(mayHoldHarness),
-    ];
+      ...[...disk.keys()].filter(
+        (path) => rootAmong(CONFIGURATION_NAMES, path) || (isOwn && isHarnessPath(path)),
+      ),
+    ].map((path) => rootAmong(CONFIGURATION_NAMES, path) ?? path);
     const edits = await uncommitted(tracked, [...new Set(paths)]);
     const text = `A git ref holds no uncommitted edit, so these are left out. Name the folder to include them.\n${edits}`;
     if (edits) context.emit({ kind: "notice", text });

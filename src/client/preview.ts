@@ -25,7 +25,7 @@ export type PreviewOptions = {
   agent?: string | undefined;
 };
 
-export type PreviewedFile = Fate & {
+export type PreviewedFile = Omit<Fate, "inForce"> & {
   /** With two harnesses: what became of the file in the second. */
   change?: "added" | "changed" | "deleted" | undefined;
 };
@@ -99,7 +99,7 @@ function filesOf({ files, strays }: Opened, agent: AgentSettings): Fate[] {
     ARRIVALS.indexOf(arrives) * (order.length + 1) +
     (order.includes(path) ? order.indexOf(path) : order.length);
   return [
-    ...fates.values(),
+    ...[...fates.values()].map(({ inForce: _, ...fate }) => fate),
     ...strays.map(({ path, why }): Fate => ({ path, why, kind: "other", arrives: "never" })),
   ].sort((a, b) => rankOf(a) - rankOf(b) || Number(a.path > b.path) - 0.5);
 }

@@ -27,7 +27,14 @@ export type FileKind =
   | "other";
 
 /** What becomes of one file. `why` is a clause, and is due for any that does not arrive whole. */
-export type Fate = { path: string; kind: FileKind; arrives: Arrival; why?: string | undefined };
+export type Fate = {
+  path: string;
+  kind: FileKind;
+  arrives: Arrival;
+  why?: string | undefined;
+  /** Of a settings file: the values that can act in a sandbox. */
+  inForce?: object | undefined;
+};
 
 export type Rule = {
   path: string;

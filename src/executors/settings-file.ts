@@ -7,6 +7,14 @@ import type { Fate, Folder, Setting } from "./layout.js";
 
 type Values = Record<string, unknown>;
 
+/** Pawl fixes the model and asks for no approval, and nobody watches a terminal. */
+const IDLE_KEYS = [
+  ...["$schema", "model", "approval_policy", "sandbox", "sandbox_mode", "statusLine"],
+  ...["enabledPlugins", "extraKnownMarketplaces"],
+];
+const SERVERS_KEY = /^mcp(_?servers)?$/i;
+const NEEDS_NETWORK = /^(https?:|docker |uvx |(npx|bunx|pnpm dlx) .*(-y |--yes |@latest))/;
+
 const valuesSchema = z.record(z.string(), z.unknown());
 const hookSchema = z
   .looseObject({ type: z.string(), command: z.string().optional() })
@@ -33,9 +41,33 @@ export function readSettings(folder: Folder, path: string): { values: Values; pr
 
 export function settingsFates(folder: Folder, paths: readonly string[]): Fate[] {
   return paths.filter(folder.has).map((path) => {
-    const { problem } = readSettings(folder, path);
-    return { path, kind: "settings", arrives: problem ? "never" : "start", why: problem };
+    const { values, problem } = readSettings(folder, path);
+    if (problem) return { path, kind: "settings", arrives: "never", why: problem };
+    const { inForce, offline } = sortSettings(values);
+    const why =
+      offline.length > 0 ? `a sandbox has no network for ${offline.join(", ")}` : undefined;
+    return { path, kind: "settings", arrives: "start", why, inForce };
   });
+}
+
+/** `offline` names the plugins and servers that would have to be downloaded or reached. */
+function sortSettings(values: Values): { inForce: Values; offline: string[] } {
+  const offline = Object.keys(valuesSchema.catch({}).parse(values.enabledPlugins));
+  const inForce: Values = {};
+  for (const [key, value] of Object.entries(values).filter(([key]) => !IDLE_KEYS.includes(key))) {
+    const members = Object.entries(valuesSchema.catch({}).parse(value));
+    const isRemote = ([, server]: [string, unknown]): boolean =>
+      NEEDS_NETWORK.test(commandOf(server));
+    if (SERVERS_KEY.test(key)) {
+      offline.push(...members.filter(isRemote).map(([name]) => name));
+      for (const [name, server] of members.filter((member) => !isRemote(member)))
+        inForce[`${key}.${name}`] = server;
+    } else if (key === "permissions") {
+      for (const [name, rules] of members.filter(([name]) => name === "deny"))
+        inForce[name] = rules;
+    } else inForce[key] = value;
+  }
+  return { inForce, offline };
 }
 
 /** Each hook, and each MCP server under the key `servers`. */

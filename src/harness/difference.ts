@@ -27,6 +27,14 @@ export function differenceTo(
     const fates = [now, old].flatMap(({ fates }) => fates.get(path) ?? []);
     const arriving = fates.filter(({ arrives }) => arrives !== "never");
     if (arriving.length === 0) return fates[0]?.why;
+    if (arriving.every(({ inForce }) => inForce)) {
+      const [is, was = {}] = arriving.map(({ inForce }) => inForce);
+      const idle =
+        "it is to settings that do nothing here, where Pawl fixes the model and approves every call";
+      return isDeepStrictEqual(is, was)
+        ? (arriving.find(({ why }) => why)?.why ?? idle)
+        : undefined;
+    }
     if (arriving.some(({ kind }) => kind !== "rules")) return undefined;
     const [was, is] = [rulesOf(old, path), rulesOf(now, path)];
     if (!sameRules && !(was.length > 0 && isDeepStrictEqual(was, is))) return undefined;

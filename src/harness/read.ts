@@ -27,6 +27,7 @@ import { isImportable } from "./mentions.js";
 import { survey } from "./survey.js";
 
 const READS_AT_ONCE = 256;
+const MAY_CONFIGURE = /\/(skills|hooks|plugins?|tools?)\/|\.(md|jsonc?|toml|rules)$/;
 const NEAR_MISS = /^((agents?|claude|notes?|hooks?|skill)\.\w+$|(\.\w+\/)?skills\/|tools\/[^/]+$)/i;
 
 /** A file that looks meant for the agent, and is no part of its harness. */
@@ -162,16 +163,27 @@ async function readAgentLayout(reader: Reader, agent: KnownAgent): Promise<Found
     return fresh.size > 0;
   };
 
+  // Tools keep their caches and databases in an agent's folder, and git ignores those.
+  const isByProduct = (path: string): boolean =>
+    Boolean(listing.get(path)?.ignored) && !MAY_CONFIGURE.test(path);
   await takeAll(
-    reader.paths.filter((path) => rootAmong(names, path) || path.startsWith(`${CODE_FOLDER}/`)),
+    reader.paths.filter(
+      (path) =>
+        (rootAmong(names, path) || path.startsWith(`${CODE_FOLDER}/`)) && !isByProduct(path),
+    ),
   );
   for (;;) {
     const harness = inLayout(agent, files);
-    const { imports, named } = survey(harness, agent);
+    const { imports, named, fates } = survey(harness, agent);
     // A page that git ignores is someone's scratch file, unless the rules import it.
-    const pages = [...named].filter((path) => !listing.get(path)?.ignored);
+    const pages = [...named].filter(
+      (path) => !listing.get(path)?.ignored || rootAmong(names, path),
+    );
     if (await takeAll([...imports.filter(isImportable), ...pages])) continue;
-    return { files: harness, strays: straysOf(reader, agent, harness, imports) };
+    const isScratch = (path: string): boolean =>
+      Boolean(listing.get(path)?.ignored) && fates.get(path)?.kind === "other";
+    const kept = Object.fromEntries(Object.entries(harness).filter(([path]) => !isScratch(path)));
+    return { files: kept, strays: straysOf(reader, agent, kept, imports) };
   }
 }
 
@@ -185,7 +197,8 @@ function straysOf(
   const whyLeftOut = (path: string): string | undefined => {
     if (imports.includes(path) && reader.links.find(path))
       return "it is imported, and is the project's own file, so each task keeps its own version; today's could give away the solution";
-    if (rootAmong(layout.names, path)) return "it is a link that leads nowhere";
+    const { link } = reader.listing.get(path) ?? {};
+    if (rootAmong(layout.names, path)) return link && "it is a link that leads nowhere";
     const name = posix.basename(path).toLowerCase();
     const spelt = layout.names.find((own) => own.toLowerCase() === name);
     if (spelt && !path.includes("/")) return `${title} looks for ${spelt}, in that letter case`;

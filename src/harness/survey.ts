@@ -5,7 +5,7 @@ import { rootAmong } from "../domain/files.js";
 import { ARRIVALS, type HarnessFiles, layoutOf, pathsOf, textOf } from "../domain/harness.js";
 import { PROGRAMS } from "../executors/index.js";
 import type { Fate, FileKind, Loaded } from "../executors/layout.js";
-import { agentLayoutOf, codeIn, loadOwnLayout } from "./layout.js";
+import { agentLayoutOf, CONFIGURATION_NAMES, codeIn, loadOwnLayout } from "./layout.js";
 import { folderOf, type LinkedFolder } from "./links.js";
 import { isPage, isScript, pathsNamedIn } from "./mentions.js";
 import { nativeFor, pathIn } from "./placement.js";
@@ -48,6 +48,16 @@ function surveyAfresh(files: HarnessFiles, agent: AgentSettings): Survey {
   return { ...found, fates: new Map(fates) };
 }
 
+function whyUnread(path: string): string {
+  const name = posix.basename(path);
+  const spelt = ["SKILL.md", ...CONFIGURATION_NAMES].find(
+    (own) => own !== name && own.toLowerCase() === name.toLowerCase(),
+  );
+  return spelt
+    ? `the agent looks for ${spelt}, in that letter case`
+    : "nothing that the agent reads names it";
+}
+
 class Surveyor {
   private readonly fates = new Map<string, Fate>();
   private readonly named = new Set<string>();
@@ -79,11 +89,8 @@ class Surveyor {
     for (const fate of others) if (fate.kind === "skill") this.noteBeside(fate, "asset");
 
     for (const path of pathsOf(this.files)) {
-      const why = this.folder.links.follow(path)
-        ? "nothing that the agent reads names it"
-        : "it is a link that leads nowhere";
       if (!this.fates.has(path))
-        this.fates.set(path, { path, kind: "other", arrives: "never", why });
+        this.fates.set(path, { path, kind: "other", arrives: "never", why: whyUnread(path) });
     }
     return { ...loaded, fates: this.fates, named: this.named };
   }

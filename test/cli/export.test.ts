@@ -77,7 +77,7 @@ it("holds the optimizer to the paths that it may edit, and shows it no key", () 
     "Wrote docs/orphan.md.",
     expect.stringContaining("docs/orphan.md does not reach it"),
     "Deleted docs/orphan.md.",
-    '{ "env": { "MY_TOKEN": "PAWL_SECRET_1" } }',
+    expect.stringMatching(/"MY_TOKEN": "PAWL_SECRET_\w{4}"/),
   ]);
 });
 
@@ -104,9 +104,11 @@ it("exports what was measured, and its diff does the same", async () => {
   expect(hashHarness((await read(elsewhere)).files)).toBe(best);
 });
 
-it("leaves alone a page that has moved on since the run", async () => {
+it("leaves alone a page and a plan that have moved on since the run", async () => {
   repository.commit(undefined, { "README.md": "Newer.\n" });
+  repository.write({ ".claude/plans/new.md": "A plan.\n" });
   await pawl.export("tuned", folder);
+  expect(repository.read(".claude/plans/new.md")).toBe("A plan.\n");
   expect(repository.read("README.md")).toBe("Newer.\n");
 });
 

@@ -250,3 +250,37 @@ it("finds a page that holds a task's solution, and not one that holds what the t
   };
   expect(findGiveaways(files, [task])).toEqual([{ path: "docs/new.md", tasks: ["clamp"] }]);
 });
+
+it("knows which settings can act in a sandbox", () => {
+  const after = (path, values) =>
+    differenceTo(
+      "claude-code",
+      inLayout("claude-code", {}),
+      inLayout("claude-code", { [path]: JSON.stringify(values) }),
+    );
+  const settings = ".claude/settings.json";
+  expect(after(settings, { model: "opus", permissions: { allow: ["Bash"] } }).same).toBe(true);
+  expect(after(settings, { permissions: { deny: ["Bash"] } }).same).toBe(false);
+  expect(after(".mcp.json", { mcpServers: { own: { command: "./serve" } } }).same).toBe(false);
+  expect(after(".mcp.json", { mcpServers: { docs: { url: "https://example.com" } } })).toEqual({
+    same: true,
+    unreached: [{ path: ".mcp.json", why: "a sandbox has no network for docs" }],
+  });
+});
+
+it("takes a person's own settings from a folder that git ignores, and not what tools keep there", async () => {
+  const folder = folderWith({
+    ".gitignore": ".claude\nscratch.md\nvendor\n",
+    "CLAUDE.md": "See scratch.md.",
+    "scratch.md": "Private.",
+    "vendor/CLAUDE.md": "Another project's.",
+    ".claude/settings.local.json": "{}",
+    ".claude/index.db": Buffer.alloc(65 * 2 ** 20),
+    ".claude/plans/today.md": "Private.",
+  });
+  execFileSync("git", ["init", "-q", folder]);
+  expect((await read(folder, "claude-code")).arrives).toEqual({
+    "CLAUDE.md": "start",
+    ".claude/settings.local.json": "start",
+  });
+});
