@@ -1,4 +1,4 @@
-import type { TestResult } from "./test-result.js";
+import type { LineReader, Recorder } from "./test-result.js";
 
 const JEST_FILE = /^ ?(?:PASS|FAIL) +(?:\.\/)?(?<file>\S.*?\.[cm]?[jt]sx?)(?: \(\d[^()]*\))?$/;
 const JEST_TEST = /^(?<mark>[✓✕○✎]) (?<title>.*?)(?: \(\d+(?:\.\d+)? ?m?s\))?$/;
@@ -8,10 +8,9 @@ const VITEST_TEST = /^ +(?<mark>[✓×]) +(?<name>\S.*?\.[cm]?[jt]sx?(?::\d+:\d+
 const VITEST_NOTES = /(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$/;
 
 /** `jest --verbose` prints a tree under each file. A test is named `file > group > test`. */
-export function resultsInJestLog(lines: readonly string[]): TestResult[] {
-  const results: TestResult[] = [];
+export function jestReader(record: Recorder): LineReader {
   let path: string[] = [];
-  for (const line of lines) {
+  return (line) => {
     const file = JEST_FILE.exec(line)?.groups?.file;
     const text = line.trimStart();
     const depth = Math.floor((line.length - text.length) / JEST_INDENT);
@@ -20,17 +19,15 @@ export function resultsInJestLog(lines: readonly string[]): TestResult[] {
     } else if (path.length > 0) {
       const { mark, title } = JEST_TEST.exec(text)?.groups ?? {};
       path = [...path.slice(0, depth), title ?? text];
-      if (mark === "✓" || mark === "✕")
-        results.push({ name: path.join(" > "), passed: mark === "✓" });
+      if (mark === "✓" || mark === "✕") record({ name: path.join(" > "), passed: mark === "✓" });
     }
-  }
-  return results;
+  };
 }
 
 /** `vitest --reporter=verbose` prints each test's whole name, in the same form. */
-export function resultsInVitestLog(lines: readonly string[]): TestResult[] {
-  return lines.flatMap((line) => {
+export function vitestReader(record: Recorder): LineReader {
+  return (line) => {
     const { mark, name } = VITEST_TEST.exec(line)?.groups ?? {};
-    return name ? { name: name.replace(VITEST_NOTES, ""), passed: mark === "✓" } : [];
-  });
+    if (name) record({ name: name.replace(VITEST_NOTES, ""), passed: mark === "✓" });
+  };
 }

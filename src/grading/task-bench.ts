@@ -15,6 +15,7 @@ import { type Changes, changesSince, type Manifest } from "./changes.js";
 import { installServers } from "./servers.js";
 import { readPatch } from "./swe/patch.js";
 import { asHarborLogs } from "./swe/resolution.js";
+import { TestLog } from "./test-log.js";
 import { expandVariables } from "./variables.js";
 import { judge, type Verdict } from "./verifier.js";
 
@@ -163,13 +164,15 @@ export class TaskBench {
     command: string,
     expectedTests: readonly string[],
   ): Promise<Verdict> {
-    const run = await sandbox.run(command, this.task.verifier.timeoutSeconds);
+    const heard = new TestLog();
+    const { timeoutSeconds } = this.task.verifier;
+    const run = await sandbox.run(command, timeoutSeconds, undefined, heard.add);
     const logs = await sandbox.download(LOGS).catch((error: unknown) => {
       if (error instanceof TooLargeError) return [];
       throw error;
     });
     const { listedTests } = this.task.verifier;
-    return judge(run, listedTests ? asHarborLogs(logs, listedTests) : logs, expectedTests);
+    return judge(run, listedTests ? asHarborLogs(logs, listedTests) : logs, expectedTests, heard);
   }
 
   private async inSandbox<T>(open: OpenOptions, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {

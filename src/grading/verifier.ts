@@ -3,9 +3,12 @@ import type { Grade } from "../domain/episode.js";
 import type { FileEntry, FileTree } from "../domain/files.js";
 import type { CommandResult } from "../sandbox/sandbox.js";
 import { errorLines } from "./error-lines.js";
+import { readReward } from "./reward.js";
+import type { TestLog } from "./test-log.js";
 import { readTestReport, type TestReport } from "./test-report.js";
 
 const LOG_CHARACTERS = 8000;
+const NAMED = 5;
 
 /** A verifier may leave a list of the tests that count. They then decide in the reward's place. */
 export const REQUIRED_TESTS = "required-tests.json";
@@ -15,10 +18,6 @@ export const WHOLE_OUTPUT = "test-stdout.txt";
 /** `halted` says that the verifier hung or died, which the work may or may not have caused. */
 export type Verdict = Grade & { halted?: "timeout" | "crash" };
 
-const rewardsSchema = z
-  .record(z.string(), z.number())
-  .refine((rewards) => Object.keys(rewards).length > 0);
-
 const requiredSchema = z.array(z.string()).min(1);
 
 /** Reads one run of `test.sh` by Harbor's rules, and then holds it to the tests that are named. */
@@ -26,8 +25,9 @@ export function judge(
   run: CommandResult,
   logs: FileTree,
   expectedTests: readonly string[],
+  heard?: TestLog,
 ): Verdict {
-  const report = reportOf(run, logs);
+  const report = reportOf(run, logs, heard);
   const required = requiredSchema.safeParse(jsonIn(logs, REQUIRED_TESTS)).data;
   const { passed, failed } = heldTo(
     expectedTests.length > 0 ? expectedTests : (required ?? []),
@@ -42,11 +42,13 @@ export function judge(
   if (run.timedOut) {
     return { outcome: "error", reason: "the tests timed out", halted: "timeout", ...evidence };
   }
-  const reward = required ? Number(heldTo(required, report).failed.length === 0) : readReward(logs);
-  if (reward === undefined) {
+  const reward = required
+    ? Number(heldTo(required, report).failed.length === 0)
+    : readReward(textIn(logs, "reward.json"), textIn(logs, "reward.txt"));
+  if (typeof reward !== "number") {
     return {
       outcome: "error",
-      reason: `the verifier ended with status ${run.exitCode} and left no readable reward in /logs/verifier`,
+      reason: `the verifier ended with status ${run.exitCode} and left no readable reward in /logs/verifier: ${reward.problem}`,
       ...(run.exitCode === 0 ? {} : { halted: "crash" }),
       ...evidence,
     };
@@ -55,12 +57,20 @@ export function judge(
 
   if (expectedTests.length === 0 || failed.length === 0)
     return { outcome: "pass", reward, ...evidence, errors: [] };
-  const reason = `the reward is ${reward}, but ${failed.length} of the task's tests were not reported as passed`;
+  const reason = `the reward is ${reward}, but ${failed.length} of the task's tests were not reported as passed: ${someOf(failed)}`;
   return { outcome: "fail", reason, reward, ...evidence };
 }
 
-function reportOf(run: CommandResult, logs: FileTree): TestReport {
-  const output = (run.truncated && textIn(logs, WHOLE_OUTPUT)) || run.output;
+export function someOf(names: readonly string[]): string {
+  const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
+  return names.slice(0, NAMED).join(", ") + more;
+}
+
+function reportOf(run: CommandResult, logs: FileTree, heard: TestLog | undefined): TestReport {
+  const output =
+    heard && !heard.overflowed
+      ? heard
+      : (run.truncated && textIn(logs, WHOLE_OUTPUT)) || run.output;
   const junit = logs.filter(({ path }) => path.endsWith(".xml")).map(textOf);
   return readTestReport(output, jsonIn(logs, "ctrf.json"), junit);
 }
@@ -73,15 +83,6 @@ function heldTo(expectedTests: readonly string[], report: TestReport): TestRepor
     passed: expectedTests.filter((name) => reported.has(name)),
     failed: expectedTests.filter((name) => !reported.has(name)),
   };
-}
-
-function readReward(logs: FileTree): number | undefined {
-  if (textIn(logs, "reward.json") !== undefined) {
-    const rewards = rewardsSchema.safeParse(jsonIn(logs, "reward.json")).data;
-    return rewards && (rewards.reward ?? Math.min(...Object.values(rewards)));
-  }
-  const text = textIn(logs, "reward.txt")?.trim();
-  return text && Number.isFinite(Number(text)) ? Number(text) : undefined;
 }
 
 function textIn(files: FileTree, path: string): string | undefined {

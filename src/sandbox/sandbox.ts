@@ -18,6 +18,8 @@ export type CommandResult = {
 /** The working directory as it stands. What is `untouched` is as it was when the sandbox opened. */
 export type WorkdirState = { touched: FileTree; untouched: readonly string[] };
 
+export type Listener = (output: Buffer) => void;
+
 export interface Sandbox {
   /** Where the shell starts. */
   readonly workdir: string;
@@ -25,9 +27,14 @@ export interface Sandbox {
    * Runs one command in the persistent shell. Nothing a command does makes this throw: if it ends
    * the shell or times out, its processes are killed and the next command gets a new shell on the
    * same files. It throws only when the sandbox itself is broken or closed. `timeUp` brings the
-   * timeout forward, for a caller that keeps a clock of its own.
+   * timeout forward, for a caller that keeps a clock of its own. `listen` gets all the output, uncut.
    */
-  run(command: string, timeoutSeconds: number, timeUp?: AbortSignal): Promise<CommandResult>;
+  run(
+    command: string,
+    timeoutSeconds: number,
+    timeUp?: AbortSignal,
+    listen?: Listener,
+  ): Promise<CommandResult>;
   /** Adds files under `directory`, creating it. Nothing is ever unpacked on the host. */
   upload(directory: string, files: FileTree): Promise<void>;
   /** Reads a directory, without following links. A missing one is empty. */

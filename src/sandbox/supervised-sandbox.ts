@@ -6,6 +6,7 @@ import type { Stamp } from "./archive.js";
 import type { Enclosure } from "./enclosure.js";
 import {
   type CommandResult,
+  type Listener,
   type OpenOptions,
   type Sandbox,
   TooLargeError,
@@ -82,8 +83,13 @@ class SupervisedSandbox implements Sandbox {
     });
   }
 
-  run(command: string, timeoutSeconds: number, timeUp?: AbortSignal): Promise<CommandResult> {
-    return this.withParts(({ shell }) => shell.run(command, timeoutSeconds, timeUp));
+  run(
+    command: string,
+    timeoutSeconds: number,
+    timeUp?: AbortSignal,
+    listen?: Listener,
+  ): Promise<CommandResult> {
+    return this.withParts(({ shell }) => shell.run(command, timeoutSeconds, timeUp, listen));
   }
 
   upload(directory: string, files: FileTree): Promise<void> {

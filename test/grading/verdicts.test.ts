@@ -20,11 +20,26 @@ describe("rewards", () => {
     [{ "reward.txt": "1", "reward.json": '{"reward": 0, "style": 1}' }, "fail"],
     [{ "reward.json": '{"speed": 1, "style": 1}' }, "pass"],
     [{ "reward.json": '{"speed": 1, "style": 0}' }, "fail"],
+    [{ "reward.json": "1.0" }, "pass"],
+    [{ "reward.json": "0" }, "fail"],
+    [{ "reward.json": '{"reward": 1, "notes": ["a"]}' }, "pass"],
+    [{ "reward.json": '{"passed": false, "tests": 3}' }, "error"],
     [{}, "error"],
     [{ "reward.txt": "" }, "error"],
     [{ "reward.txt": "Infinity" }, "error"],
     [{ "reward.txt": "1", "reward.json": "{}" }, "error"],
   ])("%j is %s", (files, outcome) => expect(outcomeOf(files)).toBe(outcome));
+
+  it.each([
+    ["reward.json", "{'reward': 1}", "reward.json is not JSON"],
+    ["reward.json", '{"reward": "yes"}', `"reward" in reward.json is not a number`],
+    ["reward.json", '{"a": 1, "b": []}', `"b" in reward.json is not a number`],
+    ["reward.json", "[1]", "neither a number nor"],
+    ["reward.txt", "ok", `reward.txt holds "ok"`],
+    ["reward", "1", "neither reward.json nor reward.txt"],
+  ])("says what is wrong with %s holding %s", (path, text, cause) => {
+    expect(judge({ output: "", exitCode: 0 }, [textFile(path, text)], []).reason).toContain(cause);
+  });
 });
 
 describe("test reports", () => {
@@ -43,6 +58,24 @@ describe("test reports", () => {
       `${name} (t.T) ... debugging, ok\nmore of it\n${ok ? "ok" : "ERROR"}`,
     ],
     (name, ok) => [name, `    --- ${ok ? "PASS" : "FAIL"}: ${name} (0.00s)`],
+    (name, ok) => [name, `=== RUN   ${name}\ntext--- ${ok ? "PASS" : "FAIL"}: ${name} (0.00s)`],
+    (name, ok) => [
+      name,
+      [
+        { Action: "run" },
+        { Action: "output", Output: "--- PASS: other (0.00s)\n" },
+        { Action: ok ? "pass" : "fail" },
+      ]
+        .map((event) => JSON.stringify({ ...event, Test: name }))
+        .join("\n"),
+    ],
+    (name, ok) => [
+      `${name} (t.T.${name})`,
+      `glued${name} (t.T.${name}) ... \n${"-".repeat(70)}\n${"x".repeat(9000)}${ok ? "ok" : "FAIL"}`,
+    ],
+    (name, ok) => [`Doc ${name}`, `${name} (t.T)\nDoc ${name} ... hi\n${ok ? "ok" : "FAIL"}`],
+    (name, ok) => [`t.py::${name}`, `t.py::${name} hi\n${ok ? "PASSED" : "FAILED"}\n== done ==`],
+    (name, ok) => [name, `test ${name} ... hi\n${ok ? "ok" : "FAILED"}\ntest result: ok`],
     (name, ok) => [`m::${name}`, `test m::${name} ... ${ok ? "ok" : "FAILED"}`],
   ];
 
@@ -73,6 +106,16 @@ describe("test reports", () => {
       failed: ["t.py::a"],
     });
   });
+
+  it.each([
+    `test_a (t.T) ... FAIL\nok\n${"=".repeat(70)}\nFAIL: test_a (t.T)\nnot ok`,
+    "test_a (t.T) ... ok\nskipped 'by the solution'",
+    "t.py::a printed\nPASSED",
+    "t.py::a printed\nPASSED\nSKIPPED (by the solution)\n== 1 skipped ==",
+    "printed --- PASS: TestA (0.00s)",
+    '{"Action":"pass","Test":"TestA"}',
+    "=== RUN   TestA\n--- PASS: TestA (0.00s)\ntext--- FAIL: TestA (0.00s)",
+  ])("finds no pass in %j", (log) => expect(readTestReport(log).passed).toEqual([]));
 
   it("prefers a CTRF report", () => {
     const tests = [

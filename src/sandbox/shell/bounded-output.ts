@@ -1,3 +1,5 @@
+import type { Listener } from "../sandbox.js";
+
 export const MAX_OUTPUT_BYTES = 1024 * 1024;
 
 /** Leaves room for the notices that are added to the output. */
@@ -10,7 +12,10 @@ export class BoundedOutput {
   private tailBytes = 0;
   private totalBytes = 0;
 
+  constructor(private readonly listen?: Listener) {}
+
   readonly add = (data: Buffer): void => {
+    this.listen?.(data);
     const room = Math.max(0, HALF - this.totalBytes);
     this.totalBytes += data.length;
     if (room > 0) this.head.push(data.subarray(0, room));

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "../../system/shell.js";
 import { kernelIsAtLeast } from "../kernel.js";
-import type { CommandResult } from "../sandbox.js";
+import type { CommandResult, Listener } from "../sandbox.js";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "./bounded-output.js";
 import type { Channel } from "./channel.js";
 
@@ -62,10 +62,15 @@ export class PersistentShell {
     this.directory = options.workdir;
   }
 
-  async run(command: string, timeoutSeconds: number, timeUp?: AbortSignal): Promise<CommandResult> {
+  async run(
+    command: string,
+    timeoutSeconds: number,
+    timeUp?: AbortSignal,
+    listen?: Listener,
+  ): Promise<CommandResult> {
     const before = this.lastSurvey ?? (await this.survey());
     await this.clockTick;
-    const step = await this.runInLiveShell(command, timeoutSeconds, timeUp);
+    const step = await this.runInLiveShell(command, timeoutSeconds, timeUp, listen);
     const changedState = step.state === undefined || step.state !== this.state;
     this.state = step.state;
     const after = await this.survey();
@@ -93,13 +98,14 @@ export class PersistentShell {
     command: string,
     timeoutSeconds: number,
     timeUp?: AbortSignal,
+    listen?: Listener,
   ): Promise<Step> {
-    const step = await this.step("run", command, timeoutSeconds, timeUp);
+    const step = await this.step("run", command, timeoutSeconds, timeUp, listen);
     if (step) return step;
     const started = await this.step("start", this.prelude(), START_SECONDS);
     this.state = started?.state;
     const retried =
-      this.state !== undefined && (await this.step("run", command, timeoutSeconds, timeUp));
+      this.state !== undefined && (await this.step("run", command, timeoutSeconds, timeUp, listen));
     if (retried) return retried;
     const output = new BoundedOutput();
     output.add(Buffer.from("[no shell can start: bash or cat is missing or damaged]\n"));
@@ -119,9 +125,10 @@ export class PersistentShell {
     command: string,
     timeoutSeconds: number,
     timeUp?: AbortSignal,
+    listen?: Listener,
   ): Promise<Step | undefined> {
     const { channel } = this;
-    const output = new BoundedOutput();
+    const output = new BoundedOutput(listen);
     const timeoutMs = Math.min(timeoutSeconds * 1000, LONGEST_TIMEOUT_MS);
     let timedOut = false;
     const checks = setInterval(() => channel.send("check"), CHECK_INTERVAL_MS);
