@@ -5,6 +5,8 @@ import type { TaskBench } from "./task-bench.js";
 import type { Verdict } from "./verifier.js";
 
 const GRADING_ATTEMPTS = 3;
+/** One may be a stall of the machine. Each costs the whole time limit, so there is no third. */
+const TIMEOUTS = 2;
 const LISTED_PATHS = 5;
 
 export type Rubric = Omit<GradingPlan, "manifest"> & { manifest: Manifest };
@@ -50,8 +52,9 @@ export async function settle(
   verify: () => Promise<Verdict>,
 ): Promise<Grade> {
   let verdict = await verify();
-  for (let attempt = 1; attempt < GRADING_ATTEMPTS; attempt++) {
-    if (verdict.outcome !== "error" || verdict.halted === "timeout") break;
+  let timeouts = 0;
+  for (let attempt = 1; attempt < GRADING_ATTEMPTS && verdict.outcome === "error"; attempt++) {
+    if (verdict.halted === "timeout" && ++timeouts === TIMEOUTS) break;
     verdict = await verify();
   }
   const { halted, ...grade } = verdict;

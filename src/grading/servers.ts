@@ -37,13 +37,20 @@ mkdir -p "$state"
 
 ask() {
   echo >>"$state/requests"
+  echo $$ >"$state/asker"
   local id=pawl-$(wc -l <"$state/requests")
   printf '{"jsonrpc":"2.0","id":"%s","method":"%s","params":%s}\\n' "$id" "$1" "$2" >&3
-  LC_ALL=C grep -a -m 1 -E "\\"id\\" *: *\\"$id\\"" <&4 && return
+  LC_ALL=C grep -a -m 1 -E "\\"id\\" *: *\\"$id\\"" <&4 && { rm -f "$state/asker"; return; }
   echo "The server stopped. $(tail -c 1000 "$state/log")" >&2
   rm -f "$state/pid"
   exit 1
 }
+
+# A request that timed out may have left the server stuck.
+if [[ -e $state/asker ]] && ! kill -0 "$(<"$state/asker")" 2>/dev/null; then
+  kill -KILL "$(cat "$state/pid" 2>/dev/null)" 2>/dev/null
+  rm -f "$state/pid"
+fi
 
 # A pipe that is opened both ways never waits for its other end. Once the server alone writes to
 # "out", its death ends the read.

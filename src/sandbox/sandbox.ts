@@ -25,7 +25,7 @@ export interface Sandbox {
   readonly workdir: string;
   /**
    * Runs one command in the persistent shell. Nothing a command does makes this throw: if it ends
-   * the shell or times out, its processes are killed and the next command gets a new shell on the
+   * the shell or times out, its own processes are killed and the next command gets a new shell on the
    * same files. It throws only when the sandbox itself is broken or closed. `timeUp` brings the
    * timeout forward, for a caller that keeps a clock of its own. `listen` gets all the output, uncut.
    */

@@ -168,12 +168,31 @@ export function describeSandbox(kind: SandboxKind, tracesOf: Traces): void {
   });
 
   describe("limits", () => {
-    it("end every process at the timeout, and keep output, files and directory", async () => {
+    it("end a command's processes at the timeout, and keep output, files and directory", async () => {
       const sandbox = await open();
-      await sandbox.run("cd /tmp; setsid sleep 100 &", SECONDS);
-      const result = await sandbox.run("trap '' TERM; echo so far | tee kept; sleep 100", 1);
+      await sandbox.run("cd /tmp", SECONDS);
+      const command = "(setsid sleep 100 &); trap '' TERM; echo so far | tee kept; sleep 100";
+      const result = await sandbox.run(command, 1);
       expect(result).toMatchObject({ output: "so far\n", exitCode: 124, timedOut: true });
       expect(await outputOf(sandbox, "cat kept; grep -l sleep /proc/*/comm")).toBe("so far\n");
+    });
+
+    it("spare a server that an earlier command started", async () => {
+      const sandbox = await open();
+      const serve = "while read -r word <in; do seq 50000; /bin/echo $word >out; done";
+      await sandbox.run(`mkfifo in out; (${serve}) &`, SECONDS);
+      for (const command of ["sleep 100", "exit 1", "sleep 100"]) {
+        await sandbox.run(command, 0.5);
+        expect(await outputOf(sandbox, "echo up >in; cat out"), command).toBe("up\n");
+      }
+      expect(await outputOf(sandbox, "grep -ls sleep /proc/*/comm")).toBe("");
+    });
+
+    it("say so when earlier processes cannot be spared", async () => {
+      const sandbox = await open();
+      await sandbox.run("mkfifo go; (: <go; exec 3>/proc/1/fd/5; sleep 100) &", SECONDS);
+      const { output } = await sandbox.run(": >go; sleep 100", 2);
+      expect(output).toContain("no earlier background process");
     });
 
     it("keep the head and tail of long output", async () => {

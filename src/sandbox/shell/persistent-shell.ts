@@ -7,7 +7,7 @@ import { BoundedOutput, MAX_OUTPUT_BYTES } from "./bounded-output.js";
 import type { Channel } from "./channel.js";
 
 export const SHELL_LIMITS = [
-  "time: Pawl times each command, and at the limit ends every process in the sandbox",
+  "time: Pawl times each command, and at the limit ends the processes that it started",
   `output: the first and last of each command's, ${MAX_OUTPUT_BYTES / 2 ** 20} MiB in all`,
 ];
 
@@ -21,6 +21,7 @@ const KILLED = 137;
 const TIMED_OUT = 124;
 
 const CROWDED_NOTICE = "\n[the process limit was reached, so every process was ended]\n";
+const NO_JOBS_NOTICE = "\n[no earlier background process is still running]\n";
 
 /** Variables that change by themselves. OLDPWD would make every `cd /app && ls` a change. */
 const VOLATILE_VARIABLE =
@@ -74,8 +75,10 @@ export class PersistentShell {
     const changedState = step.state === undefined || step.state !== this.state;
     this.state = step.state;
     const after = await this.survey();
+    const lostJobs = step.timedOut && before.background !== "" && after.background === "";
+    const notice = lostJobs ? NO_JOBS_NOTICE : "";
     return {
-      output: step.output.text() + (after.crowded ? CROWDED_NOTICE : ""),
+      output: step.output.text() + (after.crowded ? CROWDED_NOTICE : notice),
       exitCode: step.exitCode,
       timedOut: step.timedOut,
       truncated: step.output.truncated,

@@ -49,21 +49,50 @@ const SUPERVISOR = `
 for path in /proc/1/fd/*; do fd=\${path##*/}; ((fd > 2)) && exec {fd}>&-; done
 exec 8<&0 9>&1 </dev/null >/dev/null 2>&1
 trap : INT
-declare -A helpers
+declare -A helpers earlier
 reply() { printf '\\0%s%s\\0' "$token" "$*" >&9; }
 alive() { [[ $shell && -e /proc/$shell && -e /proc/$relay ]]; }
 start_relay() { exec 5<> >(exec cat >&9 4>&- 5>&- 6>&- 8<&- 9>&-); relay=$!; }
 
-# The relay is spared until it has passed on the last output.
-end_all() {
+# Whether a process was running before this command, or descends from one that was.
+is_earlier() {
+  local at=$1 stat
+  until [[ \${earlier[$at]} ]]; do
+    ((at > 1)) && read -r stat <"/proc/$at/stat" || return
+    stat=\${stat##*) } stat=\${stat#* } at=\${stat%% *}
+  done
+}
+
+# Ends the shell and what its last command started. The relay lasts until it has passed on the last
+# output, so nothing is spared if that would hold the relay's pipe open.
+end_shell() {
   kill -STOP -1
-  for path in /proc/[0-9]*; do [[ $path == "/proc/$relay" ]] || kill -KILL "\${path#/proc/}"; done
+  doomed=() spared=()
+  for path in /proc/[0-9]*; do
+    pid=\${path#/proc/}
+    [[ $pid == 1 || $pid == "$relay" ]] && continue
+    if is_earlier "$pid"; then spared+=("$pid"); else doomed+=("$pid"); fi
+  done
+  for pid in "\${spared[@]}"; do
+    for path in "/proc/$pid/fd/"*; do
+      [[ $path -ef /proc/1/fd/5 ]] && { doomed+=("\${spared[@]}"); spared=(); break 2; }
+    done
+  done
+  kill -KILL "\${doomed[@]}"
   exec 4>&- 5>&-
   kill -CONT -1
   status=137
   [[ $shell ]] && { wait "$shell"; status=$?; wait "$relay"; }
-  while left=(/proc/[0-9]*); ((\${#left[@]} > 1)); do kill -KILL -1; done
-  shell= relay= strays=() stopped=() helpers=()
+  if ((\${#spared[@]})); then
+    kill -STOP "\${stopped[@]}"
+    for pid in "\${doomed[@]}"; do
+      while read -r stat <"/proc/$pid/stat" && [[ \${stat##*) } != Z* ]]; do kill -KILL "$pid"; done
+    done
+  else
+    while left=(/proc/[0-9]*); ((\${#left[@]} > 1)); do kill -KILL -1; done
+    helpers=() earlier=()
+  fi
+  shell= relay= strays=() stopped=()
 }
 
 # bash exits when it cannot fork. So background processes are stopped while this one forks, and
@@ -79,7 +108,7 @@ hold() {
   ((\${#strays[@]})) || return
   kill -STOP -1
   tasks=(/proc/[0-9]*/task/*)
-  ((\${#tasks[@]} > process_limit - 6)) && { end_all; crowded=1; }
+  ((\${#tasks[@]} > process_limit - 6)) && { earlier=(); end_shell; crowded=1; }
 }
 release() { ((\${#strays[@]})) && { kill -CONT -1; kill -STOP "\${stopped[@]}"; }; }
 
@@ -95,7 +124,8 @@ divert_background_output() {
 }
 
 do_start() {
-  end_all
+  end_shell
+  hold
   exec 4<> <(:)
   wait $!
   start_relay
@@ -106,6 +136,7 @@ do_start() {
     __pawl_loop=$shell_loop exec bash -c 'eval "$__pawl_loop"' 4>&- 5>&- 8<&- 9>&-
   ) &
   shell=$!
+  release
   do_run
 }
 
@@ -120,11 +151,13 @@ do_run() {
 }
 
 do_check() { alive || reply gone; }
-do_reset() { end_all; reply ended "$status"; }
+do_reset() { end_shell; reply ended "$status"; }
 
 do_survey() {
   hold
   ((\${#strays[@]})) && [[ $shell ]] && divert_background_output
+  earlier=()
+  for pid in "\${strays[@]}" "\${!helpers[@]}"; do earlier[$pid]=1; done
   reply listing
   roots=()
   for root in "$argument" "$HOME" /tmp; do [[ -e $root ]] && roots+=("$root"); done
