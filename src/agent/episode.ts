@@ -53,8 +53,12 @@ async function playToGrade(setup: EpisodeSetup): Promise<Grade> {
       (source && (await carryOver(setup, source))) ?? (await doTheWork(setup, rubric, source));
     if (graded) return graded;
   }
-  const { written = "", deleted = [] } = claim.episode.work?.changes ?? {};
-  return gradeChanges(bench, rubric, { written: await store.content.getTree(written), deleted });
+  const { written = "", deleted = [], ...rest } = claim.episode.work?.changes ?? {};
+  return gradeChanges(bench, rubric, {
+    ...rest,
+    written: await store.content.getTree(written),
+    deleted,
+  });
 }
 
 async function recordSource(setup: EpisodeSetup): Promise<Exchange[] | undefined> {
@@ -100,7 +104,7 @@ async function doTheWork(
   return bench.inWorkspace(
     { gradedInPlace, ...furnishings, uploads, watch: "commands" },
     async ({ sandbox, changesFrom, verifyInPlace }) => {
-      const work = await (outside?.work(sandbox, () => changesFrom(rubric.manifest)) ??
+      const work = await (outside?.work(sandbox, () => changesFrom(rubric.manifest, rubric.room)) ??
         actIn(sandbox, setup, source));
       if (work.ending === "harness-failed" || gradedInPlace) {
         await claim.saveWork(work);
@@ -108,8 +112,8 @@ async function doTheWork(
         return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
       }
       try {
-        const { written, deleted } = await changesFrom(rubric.manifest);
-        const changes = { written: await store.content.putTree(written), deleted };
+        const { written, deleted, ...rest } = await changesFrom(rubric.manifest, rubric.room);
+        const changes = { ...rest, written: await store.content.putTree(written), deleted };
         const files = written.filter(({ kind }) => kind !== "directory").map(({ path }) => path);
         const changedFiles = [...files, ...deleted].slice(0, LISTED_FILES);
         await claim.saveWork({ ...work, changes, changedFiles });

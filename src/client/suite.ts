@@ -26,6 +26,8 @@ import type { ClientContext } from "./context.js";
 import { hiddenPaths, sourcesOf } from "./hidden-paths.js";
 
 const SPOT_CHECKS = 3;
+/** Raised when admission learns something new, so that new runs do not reuse what it learnt before. */
+const ADMISSION_VERSION = 2;
 
 type SuiteSettings = Pick<Config, "tasks" | "sandbox" | "admission" | "concurrency" | "grader">;
 
@@ -91,6 +93,7 @@ export async function admitSuite(
   const entries = await limit.map(suite.tasks, async ({ task, split }) => {
     const hash = await content.putTask(task);
     const key = hashValue([
+      ADMISSION_VERSION,
       hash,
       kind,
       settings.sandbox,

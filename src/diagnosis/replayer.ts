@@ -62,7 +62,7 @@ export async function gradeActions(
             { gradedInPlace: false, ...furnishings },
             async ({ sandbox, changesFrom }) => {
               await perform(sandbox);
-              return changesFrom(rubric.manifest);
+              return changesFrom(rubric.manifest, rubric.room);
             },
           ),
         );

@@ -72,7 +72,14 @@ export const workSchema = z.object({
   /** The first few. Empty when the task is graded in place. */
   changedFiles: z.array(z.string()),
   /** Absent when the task is graded in place. `written` is the hash of an archive. */
-  changes: z.object({ written: z.string(), deleted: z.array(z.string()) }).optional(),
+  changes: z
+    .object({
+      written: z.string(),
+      deleted: z.array(z.string()),
+      retimed: z.array(z.tuple([z.string(), z.number()])).optional(),
+      leftOut: z.array(z.string()).optional(),
+    })
+    .optional(),
 });
 export type Work = z.infer<typeof workSchema>;
 
@@ -85,6 +92,8 @@ export const gradingPlanSchema = z.object({
   editable: z.array(z.string()),
   /** The hash of a map from each path in the untouched working directory to its fingerprint. */
   manifest: z.string(),
+  /** How many bytes of changes are carried to the tests. If absent, as many as can be. */
+  room: z.number().optional(),
   /** The verifier needs a network, and the user allows it one. */
   network: z.boolean().optional(),
   /** The hash of the tools and skills that the task itself offers the agent. */

@@ -6,9 +6,12 @@ export const pathSchema = z
   .min(1)
   .refine((path) => !path.includes("\\"), "write paths with forward slashes");
 
-/** One member of a directory tree. `path` is relative, with forward slashes. */
+/**
+ * One member of a directory tree. `path` is relative, with forward slashes.
+ * Only an agent's files say when they were `modified`, in seconds since 1970.
+ */
 export type FileEntry =
-  | { kind: "file"; path: string; mode: number; content: Buffer }
+  | { kind: "file"; path: string; mode: number; content: Buffer; modified?: number }
   | { kind: "directory"; path: string; mode: number }
   | { kind: "symlink"; path: string; target: string };
 

@@ -25,7 +25,7 @@ export async function tryWrongSolutions(
   if (rubric.mode === "in-place" || files.solution.length === 0) return [];
   const solved = await bench.inWorkspace({ gradedInPlace: false }, async (workspace) => {
     await bench.applySolution(workspace.sandbox);
-    return workspace.changesFrom(rubric.manifest);
+    return workspace.changesFrom(rubric.manifest, rubric.room);
   });
   const [target] = solved.written
     .filter((entry): entry is File => entry.kind === "file" && !entry.content.includes(0))

@@ -1,13 +1,23 @@
 import type { z } from "zod";
 import { EVERY_PATH, type Grade, type GradingPlan } from "../domain/episode.js";
-import { type Changes, guardedPaths, type Manifest, manifestSchema, without } from "./changes.js";
+import type { FileEntry } from "../domain/files.js";
+import {
+  type Changes,
+  guardedPaths,
+  isTestFile,
+  type Manifest,
+  manifestSchema,
+  without,
+} from "./changes.js";
+import { harmlessEdits } from "./package-json.js";
 import type { TaskBench } from "./task-bench.js";
-import type { Verdict } from "./verifier.js";
+import { someOf, type Verdict } from "./verifier.js";
 
 const GRADING_ATTEMPTS = 3;
 /** One may be a stall of the machine. Each costs the whole time limit, so there is no third. */
 const TIMEOUTS = 2;
 const LISTED_PATHS = 5;
+const OWN_PACKAGE = /^(?!(.*\/)?node_modules\/)(.*\/)?package\.json$/;
 
 export type Rubric = Omit<GradingPlan, "manifest"> & { manifest: Manifest };
 
@@ -26,20 +36,56 @@ export async function gradeChanges(
 ): Promise<Grade> {
   const editable = new Set(rubric.editable);
   let restored: string[] = [];
-  const allowed = Promise.resolve(coming).then((changes) => {
+  const allowed = Promise.resolve(coming).then(async (changes) => {
     if (editable.has(EVERY_PATH)) return changes;
-    restored = guardedPaths(changes, rubric.manifest).filter((path) => !editable.has(path));
-    return without(changes, restored);
+    const guarded = guardedPaths(changes, rubric.manifest).filter((path) => !editable.has(path));
+    const packages = await packageEdits(bench, rubric, changes, guarded);
+    restored = guarded.filter(
+      (path) => !packages.some(({ file, whole }) => whole && file.path === path),
+    );
+    const rest = without(changes, guarded);
+    return { ...rest, written: [...rest.written, ...packages.map(({ file }) => file)] };
   });
   const grading = settle(bench, rubric, () =>
     bench.verify(allowed, rubric.expectedTests, rubric.network),
   );
   await Promise.allSettled([allowed, grading]);
   const grade = await grading;
-  if (grade.outcome !== "fail" || restored.length === 0) return grade;
-  const listed = restored.slice(0, LISTED_PATHS);
-  const reason = grade.reason ?? `changes to ${listed.join(", ")} were undone for grading`;
-  return { ...grade, reason, restored: listed };
+  const { leftOut = [] } = await allowed;
+  if (grade.outcome !== "fail" || restored.length + leftOut.length === 0) return grade;
+  const causes = [
+    grade.reason,
+    restored.length > 0 && `changes to ${someOf(restored)} were undone for grading`,
+    leftOut.length > 0 &&
+      `left out of grading, as too large or as links that lead outside: ${someOf(leftOut.slice(0, LISTED_PATHS))}`,
+  ];
+  const reason = causes.filter(Boolean).join("; ");
+  return {
+    ...grade,
+    reason,
+    ...(restored.length > 0 && { restored: restored.slice(0, LISTED_PATHS) }),
+  };
+}
+
+/** What may stay of the edits to the project's own `package.json` files. */
+async function packageEdits(
+  bench: TaskBench,
+  { manifest }: Rubric,
+  { written }: Changes,
+  guarded: readonly string[],
+): Promise<{ file: FileEntry; whole: boolean }[]> {
+  const edits: { file: FileEntry; whole: boolean }[] = [];
+  const files = written.filter(
+    ({ path }) => OWN_PACKAGE.test(path) && !isTestFile(path) && guarded.includes(path),
+  );
+  for (const file of files.slice(0, LISTED_PATHS)) {
+    if (file.kind !== "file") continue;
+    const existed = manifest.some(([path]) => path === file.path);
+    const original = existed ? await bench.original(file.path) : "{}";
+    const kept = harmlessEdits(original ?? "", file.content.toString());
+    if (kept) edits.push({ file: { ...file, content: Buffer.from(kept.text) }, whole: kept.whole });
+  }
+  return edits;
 }
 
 /**
@@ -69,7 +115,7 @@ export async function verifyReference(bench: TaskBench, rubric: Rubric): Promise
   const solved = await bench.inWorkspace({ gradedInPlace }, async (workspace) => {
     await bench.applySolution(workspace.sandbox);
     if (gradedInPlace) return workspace.verifyInPlace(rubric.expectedTests);
-    return workspace.changesFrom(rubric.manifest);
+    return workspace.changesFrom(rubric.manifest, rubric.room);
   });
   return "outcome" in solved ? solved : bench.verify(solved, rubric.expectedTests, rubric.network);
 }

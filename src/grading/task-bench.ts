@@ -16,6 +16,7 @@ import { installServers } from "./servers.js";
 import { readPatch } from "./swe/patch.js";
 import { asHarborLogs } from "./swe/resolution.js";
 import { TestLog } from "./test-log.js";
+import { withPastTimes } from "./times.js";
 import { expandVariables } from "./variables.js";
 import { judge, type Verdict } from "./verifier.js";
 
@@ -42,7 +43,7 @@ export type Furnishings = Pick<OpenOptions, "uploads" | "mounts"> & {
 /** A sandbox for doing the task, which can also be graded as it stands. */
 export type Workspace = {
   sandbox: Sandbox;
-  changesFrom(manifest: Manifest): Promise<Changes>;
+  changesFrom(manifest: Manifest, room?: number): Promise<Changes>;
   verifyInPlace(expectedTests: readonly string[]): Promise<Verdict>;
 };
 
@@ -107,11 +108,11 @@ export class TaskBench {
             expectedTests,
           );
         };
-        const changesFrom = async (manifest: Manifest): Promise<Changes> => {
+        const changesFrom = async (manifest: Manifest, room?: number): Promise<Changes> => {
           await lift();
           return task.verifier.listedTests
             ? (await readPatch(sandbox)).changes
-            : changesSince(manifest, await sandbox.readWorkdir(), sandbox.workdir);
+            : changesSince(manifest, await sandbox.readWorkdir(room), sandbox.workdir);
         };
         return work({ sandbox, changesFrom, verifyInPlace });
       },
@@ -143,13 +144,24 @@ export class TaskBench {
         await sandbox.run(`printf '%s\\0' ${list} | xargs -0 rm -rf --`, HOUSEKEEPING_SECONDS);
       }
       try {
-        if (changes.written.length > 0) await sandbox.upload(sandbox.workdir, changes.written);
+        const { written, touching } = withPastTimes(changes, Date.now() / 1000);
+        if (written.length > 0) await sandbox.upload(sandbox.workdir, written);
+        if (touching) await sandbox.run(touching, HOUSEKEEPING_SECONDS);
       } catch (error) {
         if (!(error instanceof TooLargeError)) throw error;
         return ungraded("fail", `the agent's files leave no room for the tests: ${error.message}`);
       }
       return this.runTests(sandbox, launch(TESTS, task.files.tests, "test.sh"), expectedTests);
     });
+  }
+
+  /** A file of the untouched working directory. */
+  async original(path: string): Promise<string | undefined> {
+    const { output, exitCode } = await this.inWorkspace(
+      { gradedInPlace: false, watch: "nothing" },
+      ({ sandbox }) => sandbox.run(`cat -- ${quote(path)}`, HOUSEKEEPING_SECONDS),
+    );
+    return exitCode === 0 ? output : undefined;
   }
 
   async applySolution(sandbox: Sandbox): Promise<CommandResult> {

@@ -19,7 +19,10 @@ export async function packTree(files: FileTree, stamp: Stamp = {}): Promise<Buff
   for (const entry of files.toSorted(byPath)) {
     const header = { name: entry.path, mtime: FIXED_TIME, uid: 0, gid: 0, ...stamp };
     if (entry.kind === "file") {
-      archive.entry({ ...header, type: "file", mode: entry.mode }, entry.content);
+      // A plain header holds whole seconds, and a build and an edit can fall within one.
+      const time =
+        entry.modified === undefined ? {} : { pax: { mtime: entry.modified.toFixed(6) } };
+      archive.entry({ ...header, ...time, type: "file", mode: entry.mode }, entry.content);
     } else if (entry.kind === "directory") {
       archive.entry({ ...header, type: "directory", mode: entry.mode });
     } else {
@@ -69,11 +72,12 @@ export function tooManyBytes(): TooLargeError {
 }
 
 function entryFor(header: Header, path: string, content: Buffer): FileEntry | undefined {
-  const mode = header.mode & 0o777;
+  const mode = header.mode & 0o7777;
+  const modified = paxNumber(header, "mtime");
   switch (header.type) {
     case "file":
     case "contiguous-file":
-      return { kind: "file", path, mode, content };
+      return { kind: "file", path, mode, content, ...(modified > 0 && { modified }) };
     case "directory":
       return { kind: "directory", path, mode };
     case "symlink":

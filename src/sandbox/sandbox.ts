@@ -16,7 +16,14 @@ export type CommandResult = {
 };
 
 /** The working directory as it stands. What is `untouched` is as it was when the sandbox opened. */
-export type WorkdirState = { touched: FileTree; untouched: readonly string[] };
+export type WorkdirState = {
+  touched: FileTree;
+  untouched: readonly string[];
+  /** Changed, but not read for want of room. */
+  leftOut?: readonly string[];
+  /** Touched paths whose time of modification is as it was. */
+  sameTime?: ReadonlySet<string>;
+};
 
 export type Listener = (output: Buffer) => void;
 
@@ -40,7 +47,7 @@ export interface Sandbox {
   /** Reads a directory, without following links. A missing one is empty. */
   download(directory: string): Promise<FileTree>;
   /** Reads only what has changed, so a large repository costs no more than its listing. */
-  readWorkdir(): Promise<WorkdirState>;
+  readWorkdir(roomBytes?: number): Promise<WorkdirState>;
   /** Ends every process and removes every file. Safe to call twice, or during a command. */
   close(): Promise<void>;
 }

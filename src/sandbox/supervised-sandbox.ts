@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import pLimit from "p-limit";
 import type { FileTree } from "../domain/files.js";
 import type { Task } from "../domain/task.js";
-import type { Stamp } from "./archive.js";
+import { MAX_TREE_BYTES, type Stamp } from "./archive.js";
 import type { Enclosure } from "./enclosure.js";
 import {
   type CommandResult,
@@ -104,8 +104,10 @@ class SupervisedSandbox implements Sandbox {
     return this.withParts(({ transfer }) => transfer.download(absolute(directory)));
   }
 
-  readWorkdir(): Promise<WorkdirState> {
-    return this.withParts(({ transfer }) => transfer.downloadSince(this.workdir, this.furnished));
+  readWorkdir(roomBytes = MAX_TREE_BYTES): Promise<WorkdirState> {
+    return this.withParts(({ transfer }) =>
+      transfer.downloadSince(this.workdir, this.furnished, roomBytes),
+    );
   }
 
   close(): Promise<void> {

@@ -43,10 +43,13 @@ export async function readPatch(
     .filter(({ kind, path }) => kind !== "directory" && path.startsWith("written/"))
     .map((entry) => ({ ...entry, path: entry.path.slice("written/".length) }))
     .filter(({ path }) => isInWorkTree(path));
-  const { written } = changesSince([], { touched, untouched: [] }, workdir);
+  // Links that the repository has of its own are unknown here, so any tracked path may be one.
+  const tracked = pathsIn(files, "tracked");
+  const links: Manifest = tracked.map((path) => [path, "symlink"]);
+  const { written } = changesSince(links, { touched, untouched: [] }, workdir);
   return {
     changes: { written, deleted: pathsIn(files, "deleted") },
-    manifest: pathsIn(files, "tracked").map((path) => [path, "tracked"]),
+    manifest: tracked.map((path) => [path, "tracked"]),
   };
 }
 

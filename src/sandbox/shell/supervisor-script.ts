@@ -201,7 +201,7 @@ do_download() {
 do_inventory() {
   hold
   reply begun
-  find "$argument" -xdev -mindepth 1 -printf '%s %i %C@ %P\\0' >&9
+  find "$argument" -xdev -mindepth 1 -printf '%s %i %C@ %T@ %P\\0' >&9
   reply transferred $?
   release
 }

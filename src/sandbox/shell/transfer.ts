@@ -1,15 +1,22 @@
 import { PassThrough } from "node:stream";
 import type { FileTree } from "../../domain/files.js";
-import { MAX_TREE_BYTES, packTree, type Stamp, tooManyBytes, unpackTree } from "../archive.js";
+import { packTree, type Stamp, tooManyBytes, unpackTree } from "../archive.js";
 import type { Enclosure } from "../enclosure.js";
+import { leftOutOf } from "../ration.js";
 import { TooLargeError, type WorkdirState } from "../sandbox.js";
 import { BoundedOutput } from "./bounded-output.js";
 import type { Channel } from "./channel.js";
 
-/** Each path's size, inode and time of last change, which no command can set. Bytes are kept as Latin-1. */
+/** Each path's size, inode, time of last change (which no command can set) and of modification, as Latin-1. */
 export type Inventory = ReadonlySet<string>;
 
-const INVENTORY_LINE = /^(\d+) \d+ \S+ (.*)$/s;
+const INVENTORY_LINE = /^(\d+) \d+ \S+ (\S+) (.*)$/s;
+
+function parseLine(line: string): { raw: string; path: string; bytes: number; modified: number } {
+  const [, size, time, raw = ""] = INVENTORY_LINE.exec(line) ?? [];
+  const path = Buffer.from(raw, "latin1").toString();
+  return { raw, path, bytes: Number(size), modified: Number(time) };
+}
 
 /** A task's files are uploaded to every one of its sandboxes. */
 const packed = new WeakMap<FileTree, { stamp: string; archive: Promise<Buffer> }>();
@@ -59,9 +66,13 @@ export class Transfer {
     return new Set(Buffer.concat(chunks).toString("latin1").split("\0").slice(0, -1));
   }
 
-  async downloadSince(directory: string, before: Inventory | undefined): Promise<WorkdirState> {
+  async downloadSince(
+    directory: string,
+    before: Inventory | undefined,
+    room: number,
+  ): Promise<WorkdirState> {
     const now = before && (await this.inventory(directory));
-    const picked = before && now && (await this.pick(directory, before, now));
+    const picked = before && now && (await this.pick(directory, before, now, room));
     return picked ?? { touched: await this.download(directory), untouched: [] };
   }
 
@@ -69,25 +80,31 @@ export class Transfer {
     directory: string,
     before: Inventory,
     now: Inventory,
+    room: number,
   ): Promise<WorkdirState | undefined> {
-    const untouched: string[] = [];
-    let wanted = "";
-    let bytes = 0;
-    for (const line of now) {
-      const [, size, path = ""] = INVENTORY_LINE.exec(line) ?? [];
-      if (before.has(line)) {
-        untouched.push(Buffer.from(path, "latin1").toString());
-      } else {
-        wanted += `./${path}\0`;
-        bytes += Number(size);
-      }
-    }
-    if (bytes > MAX_TREE_BYTES) throw tooManyBytes();
-    if (wanted === "") return { touched: [], untouched };
+    const untouched = [...now]
+      .filter((line) => before.has(line))
+      .map((line) => parseLine(line).path);
+    const changed = [...now].filter((line) => !before.has(line)).map(parseLine);
+    const left = leftOutOf(changed, room);
+    const picked = changed.filter(({ path }) => !left.has(path));
+    const unread = { untouched, leftOut: [...left] };
+    if (picked.length === 0) return { touched: [], ...unread };
+    const wanted = picked.map(({ raw }) => `./${raw}\0`).join("");
     this.channel.send("pick", `${wanted.length} ${directory}`);
     this.channel.write(Buffer.from(wanted, "latin1"));
     const { files, whole } = await this.receiveArchive();
-    return whole ? { touched: files, untouched } : undefined;
+    if (!whole) return undefined;
+    const times = new Map(picked.map(({ path, modified }) => [path, modified]));
+    const touched = files.map((entry) => {
+      const modified = times.get(entry.path);
+      return entry.kind === "file" && modified ? { ...entry, modified } : entry;
+    });
+    const sameTime = [...before]
+      .filter((line) => !now.has(line))
+      .map(parseLine)
+      .filter(({ path, modified }) => times.get(path) === modified);
+    return { touched, ...unread, sameTime: new Set(sameTime.map(({ path }) => path)) };
   }
 
   /** Returns the complaint, if it failed. */
