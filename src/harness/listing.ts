@@ -14,7 +14,7 @@ const LINK_MODE = "120000";
 const MAX_LISTED = 1_000_000;
 /** What tools make, and what agents keep of their own sessions. */
 const BY_PRODUCT =
-  /(^|\/)(\.git|node_modules|__pycache__|\.?venv|\.DS_Store|\.env(\.local)?|\.staging\.[^/]*)$|(^|\/)\.\w+\/(worktrees|projects|sessions|logs?|tmp|\.credentials\.json|auth\.json)$/;
+  /(^|\/)(\.git|node_modules|__pycache__|\.?venv|\.DS_Store|\._[^/]*|\.env(\.local)?|\.staging\.[^/]*)$|(^|\/)\.\w+\/(worktrees|projects|sessions|logs?|tmp|\.credentials\.json|auth\.json)$/;
 
 export type Listed = {
   link?: string | undefined;

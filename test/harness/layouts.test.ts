@@ -40,6 +40,26 @@ describe("Claude Code's layout", () => {
     expect(arrives).toMatchObject({ "AGENTS.md": "never", "api/CLAUDE.md": "on-demand" });
   });
 
+  it("imports only the kinds of file that the program does, and keeps its exclusions", async () => {
+    const { arrives } = await read(
+      folderWith({
+        "CLAUDE.md": "@.cursor/rules/style.mdc @docs/plan.xlsx @.cursorrules",
+        ".cursor/rules/style.mdc": "Style.",
+        ".cursorrules": "Cursor's.",
+        "docs/plan.xlsx": Buffer.from([0x50, 0x4b, 0, 0]),
+        ".claude/rules/._off.md": Buffer.from([0, 5, 22, 7]),
+        ".claude/rules/off.md": "Off.",
+        ".claude/settings.json": '{ "claudeMdExcludes": ["**/rules/off.md"] }',
+      }),
+      "claude-code",
+    );
+    expect(arrives).toMatchObject({
+      ".cursorrules": "start",
+      ".cursor/rules/style.mdc": "on-demand",
+      ".claude/rules/off.md": "never",
+    });
+  });
+
   it("takes the pages and scripts that are named, and leaves code and history to the task", async () => {
     const command = '"$CLAUDE_PROJECT_DIR"/scripts/guard.sh && pytest tests/test_a.py';
     const { arrives, why, files } = await read(

@@ -2,9 +2,8 @@ import { type Page, readFrontMatter, textField } from "../front-matter.js";
 import type { Fate, Folder, Layout, Loaded } from "../layout.js";
 import { HOOKS_GUIDE, settingsFates, settingsIn, settingsObjection } from "../settings-file.js";
 import { FOR_PEOPLE, isForPeople, skillOf } from "../skill.js";
-import { fallsBack, globsOf, loadRules } from "./rules.js";
+import { fallsBack, globsOf, loadRules, SETTINGS } from "./rules.js";
 
-const SETTINGS = [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
 const SKILL = /(?:^|\/)\.claude\/skills\/([^/]+)\/SKILL\.md$/;
 const COMMAND = /^\.claude\/commands\/(.+?)(?:\/SKILL)?\.md$/;
 const SUBAGENT = /^\.claude\/agents\/.+\.md$/;

@@ -1,14 +1,41 @@
 /** Which rule files Claude Code reads, in what order, and what it makes of each. */
+
 import { posix } from "node:path";
+import ignore, { type Ignore } from "ignore";
 import { Lexer, type Token, walkTokens } from "marked";
 import { z } from "zod";
 import { type Page, readFrontMatter } from "../front-matter.js";
 import type { Fate, Folder, Loaded, Rule } from "../layout.js";
+import { readSettings } from "../settings-file.js";
 
 const MAX_HOPS = 4;
 const IMPORT = /(?:^|\s)@((?:[^\s\\]|\\ )+)/g;
 const CLOSING_MARKS = /[.,;:!?)]+$/;
 const COMMENT = /<!--[\s\S]*?-->/g;
+
+/** Seen to be imported. Others, such as .mdc, .mdx and .markdown, stay a mention. */
+const IMPORTED_ENDINGS = [
+  ...["", "md", "txt", "text", "rst", "adoc", "asciidoc", "org", "tex", "html", "htm", "log"],
+  ...["json", "yaml", "yml", "toml", "xml", "csv", "ini", "cfg", "conf", "config", "properties"],
+  ...[
+    "css",
+    "scss",
+    "js",
+    "ts",
+    "tsx",
+    "py",
+    "go",
+    "sh",
+    "sql",
+    "graphql",
+    "proto",
+    "diff",
+    "patch",
+  ],
+];
+
+export const SETTINGS = [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
+const excludesSchema = z.array(z.string()).catch([]);
 
 const OWN_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const FALLBACKS = ["AGENTS.md", ".claude/AGENTS.md"];
@@ -24,10 +51,19 @@ export function loadRules(folder: Folder): Omit<Loaded, "skills"> {
   const rules: Rule[] = [];
   const imports = new Set<string>();
   const read = new Set<string>();
+  const exclusions = exclusionsIn(folder);
+  const others: Fate[] = [];
   const take = (path: string, globs: Rule["globs"], hops: number): void => {
     const saved = folder.text(path);
     if (saved === undefined || read.has(folder.realPath(path))) return;
     read.add(folder.realPath(path));
+    if (exclusions.ignores(folder.realPath(path)))
+      return void others.push({
+        path,
+        kind: "rules",
+        arrives: "never",
+        why: "claudeMdExcludes names it",
+      });
     const tokens = new Lexer({ gfm: false }).lex(readFrontMatter(saved).body);
     rules.push({ path, globs, text: withoutComments(tokens) });
     for (const written of hops < MAX_HOPS ? importsIn(tokens) : []) {
@@ -37,7 +73,8 @@ export function loadRules(folder: Folder): Omit<Loaded, "skills"> {
       );
       const target = spellings.find(folder.has) ?? (spellings[1] as string);
       imports.add(target);
-      if (!isBinary(folder, target)) take(target, globs, hops + 1);
+      if (IMPORTED_ENDINGS.includes(posix.extname(target).slice(1).toLowerCase()))
+        take(target, globs, hops + 1);
     }
   };
 
@@ -60,12 +97,11 @@ export function loadRules(folder: Folder): Omit<Loaded, "skills"> {
   }
   for (const [path, globs] of conditional) take(path, globs, 0);
 
-  const others = folder.paths
-    .filter((path) => posix.basename(path) === "AGENTS.md" && !read.has(folder.realPath(path)))
-    .map((path): Fate => {
-      const why = "beside a CLAUDE.md, Claude Code reads it only if that imports it";
-      return { path, kind: "rules", arrives: "never", why };
-    });
+  for (const path of folder.paths) {
+    if (posix.basename(path) !== "AGENTS.md" || read.has(folder.realPath(path))) continue;
+    const why = "beside a CLAUDE.md, Claude Code reads it only if that imports it";
+    others.push({ path, kind: "rules", arrives: "never", why });
+  }
   return { rules, others, imports: [...imports] };
 }
 
@@ -89,8 +125,12 @@ function expandBraces(glob: string): string[] {
   return choices === undefined ? [glob] : choices.split(",").map((one) => before + one + after);
 }
 
-function isBinary(folder: Folder, path: string): boolean {
-  return folder.has(path) && /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz)$/i.test(path);
+/** `claudeMdExcludes` is matched against absolute paths, so only a pattern for any folder holds in a task too. */
+function exclusionsIn(folder: Folder): Ignore {
+  const patterns = SETTINGS.flatMap((path) =>
+    excludesSchema.parse(readSettings(folder, path).values.claudeMdExcludes),
+  );
+  return ignore().add(patterns.filter((pattern) => pattern.startsWith("**/")));
 }
 
 /** A comment inside a paragraph or a list stays. */
