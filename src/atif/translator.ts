@@ -6,7 +6,14 @@ import { Keyboard } from "./keyboard.js";
 type Args = Record<string, unknown>;
 
 /** Another agent's tool call in Pawl's terms. */
-export type Translation = { name: string; args: Args; command?: string; blocked?: boolean };
+export type Translation = {
+  name: string;
+  args: Args;
+  command?: string;
+  blocked?: boolean;
+  /** Where the output does not begin with it. */
+  exitCode?: number;
+};
 
 /** Tools that finish, plan or only read. */
 const WITHOUT_EFFECT = new Set([
@@ -104,12 +111,12 @@ export class Translator {
   }
 }
 
-function bash(shown: string, command: string): Translation {
+export function bash(shown: string, command: string): Translation {
   return { name: "bash", args: { command: shown }, command: command.trim() ? command : undefined };
 }
 
 /** For agents whose every command gets a shell of its own, where `cd` and `exit` do not last. */
-function inSubshell(command: string, workdir?: string | null): string {
+export function inSubshell(command: string, workdir?: string | null): string {
   return `(${workdir ? `cd -- ${quote(workdir)} && ` : ""}eval ${quote(command)})`;
 }
 

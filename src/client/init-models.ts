@@ -41,7 +41,9 @@ export async function rolesFor(
   const { provider } = splitModel(model);
   const baseUrl = choice.baseUrl ?? (provider === "openai-compatible" ? LOCAL_SERVER : undefined);
   const role = { model, baseUrl, ...cloudSettings(provider, environment) };
-  const agent = choice.agent ?? (layout && MAKERS[layout] === provider ? layout : undefined);
+  // A program without a maker takes any model.
+  const suits = layout && (MAKERS[layout] ?? provider) === provider;
+  const agent = choice.agent ?? (suits ? layout : undefined);
   return { executor: { agent, ...role }, optimizer: role };
 }
 

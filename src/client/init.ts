@@ -6,6 +6,7 @@ import { KNOWN_AGENTS, type KnownAgent } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
 import { pathsOf } from "../domain/harness.js";
 import { PROGRAMS } from "../executors/index.js";
+import { LEADING_AGENTS } from "../harness/detect.js";
 import { PROMPT_FILE } from "../harness/layout.js";
 import { isDirectory } from "../harness/listing.js";
 import { loadFiles } from "../harness/survey.js";
@@ -20,7 +21,7 @@ import { rolesFor } from "./init-models.js";
 export type InitOptions = {
   model?: string | undefined;
   baseUrl?: string | undefined;
-  /** By default, Claude Code or Codex where the repository's files and the model both suit it. */
+  /** By default, the program that the repository's files and the model both suit. */
   agent?: string | undefined;
   /** Relative to the configuration. Outside a repository, `./tasks` gets one example. */
   tasks?: string | undefined;
@@ -84,7 +85,8 @@ async function findHarness(
     PROGRAMS[name].layout.names.some(
       (own) => own !== PROMPT_FILE && existsSync(join(directory, own)),
     );
-  const used = KNOWN_AGENTS.find(hasOwnFiles) ?? "codex";
+  const candidates = existsSync(join(directory, PROMPT_FILE)) ? LEADING_AGENTS : KNOWN_AGENTS;
+  const used = candidates.find(hasOwnFiles) ?? "codex";
   const layout = KNOWN_AGENTS.find((name) => name === agent) ?? used;
   if (!(await isDirectory(directory))) return undefined;
   const { files } = await openFolder(directory, { agent: layout, layout });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const KNOWN_AGENTS = ["claude-code", "codex"] as const;
+export const KNOWN_AGENTS = ["claude-code", "codex", "opencode", "gemini-cli"] as const;
 export type KnownAgent = (typeof KNOWN_AGENTS)[number];
 
 const outsideAgentSchema = z

@@ -25,9 +25,32 @@ export type Overlay = {
   names: readonly string[];
   /** So do these paths. */
   removed: readonly string[];
+  /** And the files that match one of these globs. */
+  removedGlobs?: readonly string[] | undefined;
   /** A folder lists these paths in this order, where its file system allows. */
   order?: readonly string[] | undefined;
 };
+
+const GLOB_MARKS: Record<string, string> = {
+  "**/": "(.*/)?",
+  "**": ".*",
+  "*": "[^/]*",
+  "?": "[^/]",
+};
+
+/** As a regular expression that JavaScript and `find` read alike, which no glob library writes. */
+export function globSource(glob: string): string {
+  return glob.replace(/\*\*\/?|\{([^{}]*)\}|[*?.+^$()|[\]{}\\]/g, (mark, choices?: string) =>
+    choices === undefined
+      ? (GLOB_MARKS[mark] ?? `\\${mark}`)
+      : `(${choices.split(",").map(globSource).join("|")})`,
+  );
+}
+
+export function matching(paths: readonly string[], glob: string): string[] {
+  const pattern = new RegExp(`^${globSource(glob)}$`);
+  return paths.filter((path) => pattern.test(path));
+}
 
 /** The shortest beginning of a path that ends in one of these names. */
 export function rootAmong(names: readonly string[], path: string): string | undefined {

@@ -58,6 +58,8 @@ export type Loaded = {
   others: Fate[];
   /** Every path that it tried to take rules from, whether the folder has it or not. */
   imports: string[];
+  /** Likewise, where it searches: globs from the root. */
+  searches?: string[];
 };
 
 /** Something in a settings file that can be taken out alone. `without` is that file's new text. */

@@ -30,3 +30,6 @@ export const PLACEHOLDER_KEY = "pawl-gateway-holds-the-key";
 
 /** The relay's fingerprint of the working directory, sent with each request. */
 export const FILES_HEADER = "x-pawl-files";
+
+/** What a program tells of its tool calls, where their results do not show it. */
+export const REPORT_HEADER = "x-pawl-report";

@@ -1,6 +1,7 @@
 /** Settings in JSON or TOML, with hooks and MCP servers in the shape that the agents share. */
 import { isDeepStrictEqual } from "node:util";
 import * as toml from "smol-toml";
+import stripJsonComments from "strip-json-comments";
 import { z } from "zod";
 import { messageOf } from "../domain/errors.js";
 import type { Fate, Folder, Setting } from "./layout.js";
@@ -29,6 +30,11 @@ export function readSettings(folder: Folder, path: string): { values: Values; pr
   } catch (error) {
     return { values: {}, problem: `it cannot be read: ${messageOf(error).split("\n")[0]}` };
   }
+}
+
+/** The folder as a program sees it that allows comments in its JSON. */
+export function withoutJsonComments(folder: Folder, options = { trailingCommas: false }): Folder {
+  return { ...folder, text: (path) => stripJsonComments(folder.text(path) ?? "", options) };
 }
 
 export function settingsFates(folder: Folder, paths: readonly string[]): Fate[] {

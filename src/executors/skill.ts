@@ -1,5 +1,5 @@
-import { type Page, textField } from "./front-matter.js";
-import type { Skill } from "./layout.js";
+import { type Page, readFrontMatter, textField } from "./front-matter.js";
+import type { Folder, Loaded, Skill } from "./layout.js";
 
 /** Claude Code's limits, on a description and on a first line that stands in for one. */
 const DESCRIPTION_CHARACTERS = 1536;
@@ -15,6 +15,30 @@ export function skillOf(name: string, path: string, page: Page): Skill {
     .filter(Boolean)
     .join(" - ");
   return { name, path, body, description: description.slice(0, DESCRIPTION_CHARACTERS) };
+}
+
+/** For a program that knows a skill by its `name:`. Of two with one name, the earlier is kept. */
+export function namedSkills(
+  folder: Folder,
+  title: string,
+  paths: readonly string[],
+): Pick<Loaded, "skills" | "others"> {
+  const skills = new Map<string, Skill>();
+  const others: Loaded["others"] = [];
+  for (const path of new Set(paths)) {
+    const page = readFrontMatter(folder.text(path) ?? "");
+    const [name, description] = [textField(page, "name"), textField(page, "description")];
+    const twin = skills.get(name);
+    if (name && description && !twin) {
+      skills.set(name, { name, description, path, body: page.body.trim() });
+      continue;
+    }
+    const why = twin
+      ? `${title} keeps one skill of each name, and ${twin.path} has this one`
+      : `${title} skips a skill without \`name:\` and \`description:\` between two lines of ---`;
+    others.push({ path, kind: "skill", arrives: "never", why });
+  }
+  return { skills: [...skills.values()], others };
 }
 
 export const FOR_PEOPLE = "disable-model-invocation leaves it for a person to call";

@@ -4,7 +4,13 @@ import { rootAmong } from "../domain/files.js";
 import type { LayoutName } from "../domain/harness.js";
 import { PROGRAMS } from "../executors/index.js";
 import { isWorkspace } from "./a-evolve.js";
-import { CONFIGURATION_NAMES, canonicalPath, isHarnessPath, PROMPT_FILE } from "./layout.js";
+import {
+  CODE_FOLDER,
+  CONFIGURATION_NAMES,
+  canonicalPath,
+  isHarnessPath,
+  PROMPT_FILE,
+} from "./layout.js";
 
 export type Clues = {
   /** The `layout` setting. */
@@ -15,6 +21,9 @@ export type Clues = {
   isRepository?: boolean | undefined;
 };
 
+/** The other agents read these two's files, or stand beside them, and so never outweigh them. */
+export const LEADING_AGENTS: readonly KnownAgent[] = ["claude-code", "codex"];
+
 /** `claudeText` is that of CLAUDE.md, which often brings in AGENTS.md. */
 export function detectLayout(
   paths: readonly string[],
@@ -24,21 +33,22 @@ export function detectLayout(
   if (layout === "pawl" || isWorkspace(paths)) return "pawl";
   const roots = new Set(paths.flatMap((path) => rootAmong(CONFIGURATION_NAMES, path) ?? []));
   const hasPrompt = paths.some((path) => canonicalPath(path) === PROMPT_FILE);
+  const hasOwnParts = paths.some(
+    (path) => path !== PROMPT_FILE && isHarnessPath(canonicalPath(path)),
+  );
+  const hasFiles = (name: KnownAgent): boolean =>
+    PROGRAMS[name].layout.names.some((root) => root !== PROMPT_FILE && roots.has(root));
   if (agent) {
-    const hasOwnParts = paths.some(
-      (path) => path !== PROMPT_FILE && isHarnessPath(canonicalPath(path)),
-    );
-    const hasNative = [...roots].some((root) => root !== PROMPT_FILE && !root.includes("/"));
+    const hasNative = roots.has(CODE_FOLDER) || [agent, ...LEADING_AGENTS].some(hasFiles);
     return hasOwnParts && !hasNative && !isRepository && !layout ? "pawl" : agent;
   }
   if (layout) return layout;
 
   const hasSkills = (name: KnownAgent): boolean =>
     paths.some((path) => path.startsWith(`${PROGRAMS[name].layout.skillFolders[0]}/`));
-  const hasFiles = (name: KnownAgent): boolean =>
-    PROGRAMS[name].layout.names.some((root) => root !== PROMPT_FILE && roots.has(root));
   if (hasSkills("claude-code") || /(^|\s)@(\.\.?\/)?AGENTS\.md/.test(claudeText ?? ""))
     return "claude-code";
   // Beside an AGENTS.md, one agent's files do not say that the harness is that agent's.
-  return KNOWN_AGENTS.find((name) => hasFiles(name) && (!hasPrompt || name === "codex")) ?? "pawl";
+  const candidates = hasPrompt || hasOwnParts ? LEADING_AGENTS : KNOWN_AGENTS;
+  return candidates.find((name) => hasFiles(name) && (!hasPrompt || name === "codex")) ?? "pawl";
 }

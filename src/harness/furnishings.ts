@@ -17,7 +17,7 @@ export function entryOf(path: string, file: HarnessFile, executable = false): Fi
 }
 
 /** Nothing for Pawl's own layout, which has no place in the working directory. */
-export function overlayOf(files: HarnessFiles, { imports }: Loaded): Overlay | undefined {
+export function overlayOf(files: HarnessFiles, { imports, searches }: Loaded): Overlay | undefined {
   const names = agentLayoutOf(files)?.names;
   if (!names) return undefined;
   return {
@@ -33,6 +33,7 @@ export function overlayOf(files: HarnessFiles, { imports }: Loaded): Overlay | u
         isImportable(path) &&
         !/^([~/]|\.\.\/|README)/.test(path),
     ),
+    removedGlobs: searches?.filter(isImportable),
   };
 }
 

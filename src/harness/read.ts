@@ -5,7 +5,7 @@ import { join, posix } from "node:path";
 import pLimit from "p-limit";
 import { KNOWN_AGENTS, type KnownAgent } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
-import { rootAmong } from "../domain/files.js";
+import { matching, rootAmong } from "../domain/files.js";
 import { type HarnessFile, type HarnessFiles, inLayout, textOf } from "../domain/harness.js";
 import { PROGRAMS } from "../executors/index.js";
 import { decodeText } from "../system/text.js";
@@ -167,7 +167,8 @@ async function readAgentLayout(reader: Reader, agent: KnownAgent): Promise<Found
   );
   for (;;) {
     const harness = inLayout(agent, files);
-    const { imports, named } = survey(harness, agent);
+    const { imports: direct, searches = [], named } = survey(harness, agent);
+    const imports = [...direct, ...searches.flatMap((glob) => matching([...listing.keys()], glob))];
     // A page that git ignores is someone's scratch file, unless the rules import it.
     const pages = [...named].filter((path) => !listing.get(path)?.ignored);
     if (await takeAll([...imports.filter(isImportable), ...pages])) continue;

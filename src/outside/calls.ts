@@ -2,7 +2,7 @@ import type { Ending } from "../domain/episode.js";
 import { seedFrom } from "../domain/hash.js";
 import type { Entry } from "../domain/journal.js";
 import { NO_USAGE } from "../domain/messages.js";
-import { FILES_HEADER } from "../executors/places.js";
+import { FILES_HEADER, REPORT_HEADER } from "../executors/places.js";
 import type { ForeignRequest, Forwarded, Forwarder } from "../models/forwarder.js";
 import type { Json } from "../models/json.js";
 import { ModelError, refusalOf } from "../models/model.js";
@@ -73,7 +73,8 @@ export class Calls {
 
   private noteSteps({ wire, body, headers }: ForeignRequest): Promise<void> {
     const files = headers[FILES_HEADER]?.toString();
-    return this.options.record(this.steps.observe(wire.outputsIn(body), files));
+    const report = headers[REPORT_HEADER]?.toString();
+    return this.options.record(this.steps.observe(wire.outputsIn(body), files, report));
   }
 
   private async buy(request: ForeignRequest, hungUp: () => boolean): Promise<Json> {

@@ -24,7 +24,7 @@ export function furnishingsFor(
   harness: HarnessFiles,
   order?: readonly string[],
 ): Furnishings {
-  const { replay, layout } = adapterFor(agent);
+  const { replay, layout, mounts } = adapterFor(agent);
   if (agent.path && !existsSync(agent.path)) {
     throw new SandboxUnavailableError(`the agent's program, ${agent.path}, is gone. Put it back.`);
   }
@@ -42,6 +42,7 @@ export function furnishingsFor(
     mounts: {
       [MOUNTED.runtime]: process.execPath,
       ...(agent.path && { [MOUNTED.program]: agent.path }),
+      ...mounts?.(),
       ...replay?.mounts,
     },
   };

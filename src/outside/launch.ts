@@ -20,16 +20,18 @@ export function launchFiles(adapter: Adapter, launch: Launch, instruction: strin
 }
 
 /** Prints letters and digits that change when a file in the directory does. */
-export function fingerprintCommand(directory: string): string {
-  return `find ${quote(directory)} ${LIST_FILES} 2>/dev/null | md5sum | head -c 32`;
+export function fingerprintCommand(directory: string, { rewrites = [] }: Launch): string {
+  const skips = rewrites.map((path) => `-path ${quote(`${directory}/${path}`)} -prune -o `);
+  return `find ${quote(directory)} ${skips.join("")}${LIST_FILES} 2>/dev/null | md5sum | head -c 32`;
 }
 
-export function launchCommand({ command, variables }: Launch, workdir: string): string {
+export function launchCommand(launch: Launch, workdir: string): string {
+  const { command, variables } = launch;
   const orders: RelayOrders = {
     port: RELAY_PORT,
     socketPath: MOUNTED.socket,
     command,
-    stamp: { header: FILES_HEADER, command: fingerprintCommand(workdir) },
+    stamp: { header: FILES_HEADER, command: fingerprintCommand(workdir, launch) },
   };
   // An image may name a proxy, which the sandbox cannot reach.
   const direct = { NO_PROXY: "127.0.0.1,localhost", no_proxy: "127.0.0.1,localhost" };

@@ -8,6 +8,7 @@ import { loadFiles } from "../harness/survey.js";
 import { ACCESS_PROMPT, withQuickRetries } from "../models/checks.js";
 import { Forwarder } from "../models/forwarder.js";
 import { splitModel } from "../models/keys.js";
+import { apisOf } from "../models/routes.js";
 import type { Charge } from "../store/ledger.js";
 import type { Environment } from "../system/environment.js";
 import { givenTo } from "./furnishings.js";
@@ -28,6 +29,14 @@ export type Trial = {
 /** `missing` are rule files that Pawl expected in the requests, and did not find there. */
 export type TrialResult = { charges: Charge[]; missing: string[] };
 
+/** What any program passes on as it is: not an import, nor a character that was cut in two. */
+export function verbatimLines(text: string): string[] {
+  return text
+    .split(/\n|(?<!\S)@\S+|\uFFFD$/)
+    .map((line) => line.trim())
+    .filter(Boolean);
+}
+
 /**
  * Runs the real program against the real model, and looks for the rules in the requests that the
  * model answered. Where programs look for rules changes between their versions.
@@ -39,10 +48,7 @@ export async function proveHarnessArrives(trial: Trial): Promise<TrialResult> {
   const missing = new Map(
     loadFiles(givenTo(agent, harness))
       .rules.filter(({ text, globs }) => text && !globs)
-      .map(({ path, text }) => [
-        path,
-        (text.split("\n").at(-1) as string).replace(/\uFFFD$/, "").trim(),
-      ]),
+      .map(({ path, text }) => [path, verbatimLines(text).at(-1) ?? ""]),
   );
   const expected = missing.size;
   const charges: Charge[] = [];
@@ -52,6 +58,7 @@ export async function proveHarnessArrives(trial: Trial): Promise<TrialResult> {
     harness,
     instruction: ACCESS_PROMPT,
     model: splitModel(settings.model).name,
+    api: apisOf(settings.model)[0],
     forwarder: new Forwarder(settings, trial.environment),
     seedKey: "preflight",
     limits: LIMITS,

@@ -7,10 +7,12 @@ import { adapterFor } from "../executors/index.js";
 import { AGENT_HOME } from "../executors/places.js";
 import { type Changes, NO_CHANGES } from "../grading/changes.js";
 import type { Furnishings } from "../grading/task-bench.js";
+import { folderOf } from "../harness/links.js";
+import type { Api } from "../models/routes.js";
 import { type CommandResult, type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
 import { type CallOptions, Calls } from "./calls.js";
 import { closingSteps } from "./closing-steps.js";
-import { furnishingsFor } from "./furnishings.js";
+import { furnishingsFor, givenTo } from "./furnishings.js";
 import { openGateway } from "./gateway.js";
 import { fingerprintCommand, launchCommand, launchFiles, relayMounts } from "./launch.js";
 import { skillsOpened } from "./skill-use.js";
@@ -26,6 +28,7 @@ export type SessionOptions = CallOptions & {
   instruction: string;
   /** Without its provider. */
   model: string;
+  api: Api;
   commandTimeoutSeconds: number;
 };
 
@@ -42,7 +45,7 @@ export async function withSession<T>(
 ): Promise<T> {
   const { agent, harness, instruction, commandTimeoutSeconds } = options;
   const adapter = adapterFor(agent);
-  const launch = adapter.launch(options);
+  const launch = adapter.launch({ ...options, folder: folderOf(givenTo(agent, harness)) });
   const { uploads, mounts, overlay } = furnishingsFor(agent, harness, options.ruleOrder);
   const journal: Entry[] = [];
   const record: CallOptions["record"] = async (entries, charge) => {
@@ -56,7 +59,7 @@ export async function withSession<T>(
   const work: Session["work"] = async (sandbox, readChanges) => {
     const { workdir } = sandbox;
     const fingerprint = async (): Promise<string> =>
-      (await sandbox.run(fingerprintCommand(workdir), SURVEY_SECONDS)).output;
+      (await sandbox.run(fingerprintCommand(workdir, launch), SURVEY_SECONDS)).output;
     steps.observe([], await fingerprint());
     calls.clock.awaitStart();
     const exit = await sandbox.run(launchCommand(launch, workdir), Infinity, calls.over);

@@ -1,8 +1,8 @@
-import { Translator } from "../atif/translator.js";
+import { type Translation, Translator } from "../atif/translator.js";
 import type { Entry, EntryOf } from "../domain/journal.js";
 import type { ToolCall } from "../domain/messages.js";
 import { withoutHeredocs } from "../domain/trace.js";
-import { type Adapter, LONGEST_COMMAND_SECONDS } from "../executors/adapter.js";
+import { type Adapter, LONGEST_COMMAND_SECONDS, type ToolResult } from "../executors/adapter.js";
 import type { ToolOutput } from "../models/wire/wire.js";
 
 const NO_RESULT = "[the agent ended before it reported a result]";
@@ -10,6 +10,8 @@ const NO_RESULT = "[the agent ended before it reported a result]";
 /** Claude Code begins with the first; Codex puts one of the others in a header. */
 const EXIT_STATUS = /^(?:Exit code:?|Process exited with code) (\d+)$/m;
 const HEADER_CHARACTERS = 200;
+
+const READER = /^read(_file)?$/i;
 
 /** Only the working directory is watched. These may leave something elsewhere for a later step. */
 const REACHES_FURTHER =
@@ -35,14 +37,16 @@ export class StepReader {
   }
 
   /** The steps that have a result by now. `files` is a fingerprint of the working directory. */
-  observe(outputs: readonly ToolOutput[], files: string | undefined): Entry[] {
-    const byCall = new Map(outputs.map(({ callId, output }) => [callId, output]));
+  observe(outputs: readonly ToolOutput[], files: string | undefined, report?: string): Entry[] {
+    const byCall = new Map(outputs.map((output) => [output.callId, { ...output, report }]));
     const changed = this.files !== undefined && files !== this.files;
     this.files = files ?? this.files;
     const done = this.waiting.filter(({ id }) => byCall.has(id));
     this.waiting = this.waiting.filter(({ id }) => !byCall.has(id));
 
-    const steps = done.map((call) => this.stepFor(call, byCall.get(call.id) ?? "", changed));
+    const steps = done.map((call) =>
+      this.stepFor(call, byCall.get(call.id) as ToolResult, changed),
+    );
     const entries = steps.flatMap((step) => step.entries);
     const explained = steps.every(({ known }) => known) && entries.some(editsFiles);
     this.missedChanges ||= changed && !explained;
@@ -61,23 +65,30 @@ export class StepReader {
     }));
   }
 
+  /** `known` is false if the call may have done what its translation does not. */
+  private translate(call: ToolCall, result: ToolResult): Translation & { known: boolean } {
+    const { name, args } = call;
+    if (this.adapter.translate) {
+      const own = this.adapter.translate(call, result);
+      return { name, args, ...own, known: own !== undefined };
+    }
+    const translated = this.translator.translate(name, args, result.output);
+    return { ...translated, known: !this.translator.unreplayable.includes(name) };
+  }
+
   private stepFor(
     call: ToolCall,
-    output: string,
+    result: ToolResult,
     changed: boolean,
   ): { entries: Entry[]; known: boolean } {
     const { replay } = this.adapter;
-    const translated = this.translator.translate(call.name, call.args, output);
+    const { output } = result;
+    const translated = this.translate(call, result);
     const { name, args, blocked = false } = translated;
-    const script = blocked ? undefined : replay?.commandFor(call);
+    const script = blocked ? undefined : replay?.commandFor?.(call);
     const command = script ?? translated.command;
     const step: Entry = { kind: "tool", name, args, output, blocked };
-    if (command === undefined) {
-      return {
-        entries: [step],
-        known: blocked || !this.translator.unreplayable.includes(call.name),
-      };
-    }
+    if (command === undefined) return { entries: [step], known: blocked || translated.known };
     // An editor's effect is known from its call. That of code is known only by looking.
     const code =
       name === "bash" ? withoutHeredocs(String(args.command)) : script && String(args.input);
@@ -91,8 +102,10 @@ export class StepReader {
         ),
       ),
       output,
-      exitCode: Number(EXIT_STATUS.exec(output.slice(0, HEADER_CHARACTERS))?.[1] ?? 0),
-      changedDisk: code === undefined ? name !== "Read" : changed,
+      exitCode:
+        translated.exitCode ??
+        Number(EXIT_STATUS.exec(output.slice(0, HEADER_CHARACTERS))?.[1] ?? 0),
+      changedDisk: code === undefined ? !READER.test(name) : changed,
       changedShell: REACHES_FURTHER.test(code ?? ""),
     };
     return { entries: [ran, step], known: true };

@@ -1,7 +1,7 @@
 /** Lays a harness into a task's working directory, and takes it out again before grading. */
 
 import { posix } from "node:path";
-import { type FileTree, type Overlay, rootAmong, textFile } from "../domain/files.js";
+import { type FileTree, globSource, type Overlay, rootAmong, textFile } from "../domain/files.js";
 import { PROJECT, STASH } from "../executors/places.js";
 import { quote } from "../system/shell.js";
 import type { Sandbox } from "./sandbox.js";
@@ -22,7 +22,7 @@ ln -s "$PWD" ${PROJECT}
 mkdir $S/old $S/probe
 chmod --reference=. $S/old
 {
-  find . -xdev \\( -name .git -o -name node_modules -o -samefile $S \\) -prune \\
+  find . -regextype posix-extended -xdev \\( -name .git -o -name node_modules -o -samefile $S \\) -prune \\
     -o \\( "\${@:3}" \\) -prune -printf '%P\\0' 2>/dev/null || true
   while IFS= read -rd '' path; do
     if [[ -e $path || -L $path ]]; then printf '%s\\0' "$path"; fi
@@ -108,10 +108,13 @@ function prepare({ files, names, removed, order = [] }: Overlay): FileTree {
 
 export async function layOverlay(
   sandbox: Sandbox,
-  { names }: Overlay,
+  { names, removedGlobs = [] }: Overlay,
   offered: string | undefined,
 ): Promise<void> {
-  const tests = names.flatMap((name) => ["-o", "-name", name]).slice(1);
+  const tests = [
+    ...names.flatMap((name) => ["-o", "-name", name]),
+    ...removedGlobs.flatMap((glob) => ["-o", "-regex", `\\./${globSource(glob)}`]),
+  ].slice(1);
   const kept = offered
     ? posix.relative(sandbox.workdir, posix.resolve(sandbox.workdir, offered))
     : "";

@@ -1,6 +1,12 @@
 import { join } from "node:path";
 import { textFile } from "../../domain/files.js";
-import { type Launch, LONGEST_COMMAND_SECONDS, PATIENCE_MS, type Program } from "../adapter.js";
+import {
+  escapeSlashCommand,
+  type Launch,
+  LONGEST_COMMAND_SECONDS,
+  PATIENCE_MS,
+  type Program,
+} from "../adapter.js";
 import { isNative, platformPackage } from "../native.js";
 import { AGENT_HOME, MOUNTED, PLACEHOLDER_KEY, PROGRAM_HOME, RELAY_URL } from "../places.js";
 import { claudeCodeLayout } from "./layout.js";
@@ -29,7 +35,7 @@ export const claudeCode: Program = {
     },
   },
   layout: claudeCodeLayout,
-  escapeTask: (instruction) => (/^\s*\//.test(instruction) ? `Task:\n${instruction}` : instruction),
+  escapeTask: escapeSlashCommand,
   launch({ model, commandTimeoutSeconds }): Launch {
     const connection = {
       ANTHROPIC_BASE_URL: RELAY_URL,

@@ -28,7 +28,8 @@ const outputSchema = z
   .object({ functionResponse: z.object({ id: z.string(), response: z.looseObject({}) }) })
   .transform(({ functionResponse: { id, response } }) => {
     const text = response.output ?? response.error ?? response.content;
-    return { callId: id, output: typeof text === "string" ? text : JSON.stringify(response) };
+    const output = typeof text === "string" ? text : JSON.stringify(response);
+    return { callId: id, output, ...(response.error !== undefined && { failed: true }) };
   });
 
 /** Google's generateContent. The model and the wish for a stream are in the path. */

@@ -5,7 +5,7 @@ import type { Provider } from "../keys.js";
 import type { Api } from "../routes.js";
 
 /** What a program tells the model that a tool call gave. */
-export type ToolOutput = { callId: string; output: string };
+export type ToolOutput = { callId: string; output: string; failed?: boolean };
 
 export type StreamEvent = Json & { type: string };
 
