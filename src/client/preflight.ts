@@ -29,7 +29,7 @@ import type { SandboxKind } from "../sandbox/sandbox.js";
 import type { Charge } from "../store/ledger.js";
 import { pickVariables } from "../system/environment.js";
 import type { ClientContext } from "./context.js";
-import { hiddenPaths } from "./suite.js";
+import { hiddenPaths } from "./hidden-paths.js";
 
 const ACCESS_CHECK_TOKENS = 16;
 const LISTED_MODELS = 20;
@@ -75,9 +75,11 @@ export async function checkModel(
   role: ModelRole,
   settings: ModelSettings,
 ): Promise<Charge> {
+  // Anthropic refuses an output limit that is below a budget for thinking.
+  const hasBudget = JSON.stringify(settings.extraBody ?? {}).includes("budget_tokens");
   const model = await connectModel(context, role, {
     ...settings,
-    maxOutputTokens: ACCESS_CHECK_TOKENS,
+    maxOutputTokens: hasBudget ? settings.maxOutputTokens : ACCESS_CHECK_TOKENS,
   });
   return checkAccess(model).catch(async (error: unknown) => {
     if (!(error instanceof ModelError)) throw error;
