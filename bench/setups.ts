@@ -7,12 +7,15 @@ import { parseArgs } from "node:util";
 import { diffLines } from "diff";
 import { Pawl, type Preview } from "../src/client/index.js";
 import { messageOf } from "../src/domain/errors.js";
+import { verbatimLines } from "../src/outside/preflight.js";
 import { KEY_VARIABLE, runBothWays, type Trial } from "./setups/both-ways.js";
 import { type Agent, DIRECT } from "./setups/direct.js";
 import { installPrograms } from "./setups/programs.js";
 import { withScratchHome } from "./support.js";
 
 const SHOWN_LINES = 12;
+const RULES_HEADING =
+  /^(?:Contents of|Instructions from:|--- Context from:) \/app\/(.+?)(?: \(| ---$|$)/gm;
 
 type Result = {
   repository: string;
@@ -65,24 +68,23 @@ async function tryOne(trial: Trial): Promise<Result> {
 function surprisesIn(request: string, { rules, files, skills }: Preview): string[] {
   const holds = (text: string): boolean =>
     request.includes(JSON.stringify(text).slice(1, -1).replaceAll("\\n", "\n"));
-  const sent = [...request.matchAll(/^Contents of \/app\/(.+?) \(/gm)].map(([, path]) => path);
+  const sent = [...request.matchAll(RULES_HEADING)].map(([, path]) => path);
   const known = files.filter(
     ({ arrives, why }) => arrives === "start" || why?.includes("project's own file"),
   );
   return [
     ...rules
-      .filter(
-        ({ text }) => !text.split("\n").every((line) => holds(line.replace(/\uFFFD$/, "").trim())),
-      )
+      .filter(({ text }) => !verbatimLines(text).every(holds))
       .map(({ path }) => `not sent: ${path}`),
     ...sent
       .filter((path) => ![...known, ...rules].some((file) => file.path === path))
       .map((path) => `not foretold: ${path}`),
     ...files.flatMap(({ path }) => {
       const name = /^\.\w+\/skills\/(.+)\/SKILL\.md$/.exec(path)?.[1];
-      const isListed = new RegExp(`^- ${name}\\b(?!-)|\\(file: r\\d+/${name}/SKILL`, "m").test(
-        request,
-      );
+      const isListed = new RegExp(
+        `^- ${name}\\b(?!-)|\\(file: r\\d+/${name}/SKILL|<location>/app/.*/${name}/SKILL`,
+        "m",
+      ).test(request);
       return name && isListed !== skills.some((skill) => skill.path.endsWith(`/${name}/SKILL.md`))
         ? `skill ${isListed ? "" : "not "}listed: ${path}`
         : [];
@@ -92,9 +94,12 @@ function surprisesIn(request: string, { rules, files, skills }: Preview): string
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { json: { type: "boolean" } },
+  options: { json: { type: "boolean" }, agent: { type: "string", multiple: true } },
 });
 if (positionals.length === 0) throw new Error("Name one or more checked-out repositories.");
+const agents = (Object.keys(DIRECT) as Agent[]).filter(
+  (agent) => values.agent?.includes(agent) ?? true,
+);
 const PATH = [await installPrograms(), process.env.PATH].join(delimiter);
 const environment = { PATH, [KEY_VARIABLE]: "none" };
 
@@ -102,7 +107,7 @@ const results = await withScratchHome(async (_, scratch) => {
   const pawl = new Pawl({ home: join(scratch, "home"), environment });
   const all: Result[] = [];
   for (const folder of positionals) {
-    for (const agent of Object.keys(DIRECT) as Agent[]) {
+    for (const agent of agents) {
       const result = await tryOne({
         pawl,
         environment,
@@ -123,7 +128,7 @@ const results = await withScratchHome(async (_, scratch) => {
   return all;
 });
 
-const totals = Object.keys(DIRECT).map((agent) => {
+const totals = agents.map((agent) => {
   const count = (field: keyof Result): number =>
     results.filter((result) => result.agent === agent && result[field]).length;
   return {

@@ -17,6 +17,7 @@ const SESSION_FIELDS = [
   "metadata",
   "client_metadata",
   "prompt_cache_key",
+  "seed",
   "internal_chat_message_metadata_passthrough",
 ];
 
@@ -93,7 +94,10 @@ async function writeOlderTask(tasks: string, repository: string): Promise<void> 
   await rm(files, { recursive: true });
   await cp(repository, files, { recursive: true, filter: isKept });
   for (const path of await readdir(files, { recursive: true })) {
-    const isStale = /\.md$|(^|\/)\.(claude|codex|agents)\/|\.mcp\.json$/.test(path);
+    const isStale =
+      /\.md$|(^|\/)\.(claude|codex|agents|opencode|gemini)\/|\.mcp\.json$|opencode\.jsonc?$/.test(
+        path,
+      );
     if (isStale && (await lstat(join(files, path))).isFile())
       await writeFile(join(files, path), `${STALE}\n`);
   }

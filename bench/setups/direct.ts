@@ -7,6 +7,10 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { modelSettingsSchema } from "../../src/domain/model-settings.js";
+import { NO_NPM_RETRIES } from "../../src/executors/adapter.js";
+import { PROGRAMS } from "../../src/executors/index.js";
+import { SEARCH_PATHS } from "../../src/executors/opencode/program.js";
+import { OFFLINE } from "../../src/executors/opencode/tools.js";
 import { MOUNTED, PROGRAM_HOME, RELAY_URL } from "../../src/executors/places.js";
 import { Forwarder } from "../../src/models/forwarder.js";
 import { openGateway } from "../../src/outside/gateway.js";
@@ -16,6 +20,16 @@ import { HostView } from "../../src/sandbox/bubblewrap/mounts.js";
 import { ISOLATION, workingBubblewrap } from "../../src/sandbox/bubblewrap/program.js";
 import type { Environment } from "../../src/system/environment.js";
 import { run } from "../support.js";
+
+const GEMINI_FOLDER = `${PROGRAM_HOME}/.gemini`;
+const GEMINI_SETTINGS = {
+  security: { auth: { selectedType: "gemini-api-key" } },
+  general: { enableAutoUpdate: false },
+  privacy: { usageStatisticsEnabled: false },
+  tools: { exclude: ["google_web_search", "web_fetch"] },
+};
+/** What Gemini CLI stores as its user accepts each subagent. */
+const SUBAGENT_HASHES = String.raw`for file in .gemini/agents/*.md; do [ -f "$file" ] && printf '"%s":"%.64s"\n' "$(sed -n 's/^name: *//p' "$file" | head -1)" "$(sha256sum "$file")"; done | paste -sd,`;
 
 /** Each has its web tools off, as it has under Pawl, and is told of nothing but its server. */
 export const DIRECT = {
@@ -36,6 +50,33 @@ export const DIRECT = {
       `-c web_search=disabled -c model_provider=own -c 'model_providers.own={name="own",base_url="${RELAY_URL}/v1"}' -`,
     ].join(" "),
     variables: { CODEX_HOME: PROGRAM_HOME },
+  },
+  opencode: {
+    model: "anthropic/claude-sonnet-5-5",
+    command: `${SEARCH_PATHS}; ${MOUNTED.program} run --auto --title Task --model anthropic/claude-sonnet-5-5`,
+    variables: {
+      ...OFFLINE,
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({
+        provider: { anthropic: { options: { baseURL: `${RELAY_URL}/v1`, apiKey: "none" } } },
+        permission: { webfetch: "deny", websearch: "deny" },
+      }),
+    },
+  },
+  "gemini-cli": {
+    model: "google/gemini-3.8-flash",
+    command: [
+      `mkdir -p ${GEMINI_FOLDER}/acknowledgments`,
+      `echo '${JSON.stringify(GEMINI_SETTINGS)}' >${GEMINI_FOLDER}/settings.json`,
+      `echo "{\\"/app\\":{$(${SUBAGENT_HASHES})}}" >${GEMINI_FOLDER}/acknowledgments/agents.json`,
+      `${MOUNTED.runtime} ${MOUNTED.program}/bundle/gemini.js --yolo --model gemini-3.8-flash`,
+    ].join("; "),
+    variables: {
+      ...NO_NPM_RETRIES,
+      GEMINI_CLI_HOME: PROGRAM_HOME,
+      GEMINI_API_KEY: "none",
+      GOOGLE_GEMINI_BASE_URL: RELAY_URL,
+      GEMINI_CLI_TRUST_WORKSPACE: "true",
+    },
   },
 };
 export type Agent = keyof typeof DIRECT;
@@ -72,6 +113,7 @@ export async function runDirectly({
       ...relayMounts(gateway.socketPath),
       [MOUNTED.runtime]: process.execPath,
       [MOUNTED.program]: (await locateProgram({ name: agent }, environment, [])).path as string,
+      ...PROGRAMS[agent].mounts?.(),
     };
     const variables = {
       PATH: view.searchPath,

@@ -4,9 +4,12 @@ import { type JsonServer, serveJson } from "../support.js";
 
 export type Call = { name: string; args: object };
 
-const requestSchema = z.looseObject({ messages: z.array(z.unknown()).optional() });
+const requestSchema = z.looseObject({
+  messages: z.unknown().optional(),
+  contents: z.unknown().optional(),
+});
 
-/** Speaks Anthropic's Messages and OpenAI's Responses. It makes the calls in turn, and keeps each request. */
+/** Speaks Anthropic's Messages, OpenAI's Responses and Gemini's API. It makes the calls in turn, and keeps each request. */
 export async function startModel(
   calls: readonly Call[],
 ): Promise<JsonServer & { take(): string[] }> {
@@ -15,7 +18,9 @@ export async function startModel(
     const isTrial = text.includes(ACCESS_PROMPT);
     const id = isTrial ? 0 : requests.push(text);
     const call = calls[id - 1];
-    const answer = requestSchema.parse(JSON.parse(text)).messages ? message : response;
+    const { messages, contents } = requestSchema.parse(JSON.parse(text));
+    if (contents) return JSON.stringify(candidates(id, call));
+    const answer = messages ? message : response;
     const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
     return JSON.stringify({ id: `answer_${id}`, model: "scripted", usage, ...answer(id, call) });
   });
@@ -32,6 +37,11 @@ function message(id: number, call: Call | undefined): object {
     content: [block],
     stop_reason: call ? "tool_use" : "end_turn",
   };
+}
+
+function candidates(id: number, call: Call | undefined): object {
+  const part = call ? { functionCall: { id: `call_${id}`, ...call } } : { text: "Done." };
+  return { candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] };
 }
 
 function response(id: number, call: Call | undefined): object {

@@ -46,7 +46,57 @@ const APIS = {
       },
     }),
   },
+  "/v1/chat/completions": {
+    key: (headers) => headers.authorization?.replace("Bearer ", ""),
+    outputs: ({ messages }) =>
+      messages.filter(({ role }) => role === "tool").map(({ content }) => content),
+    answer: (id, call) => ({
+      id: `chat_${id}`,
+      choices: [
+        { index: 0, message: chatMessage(id, call), finish_reason: call ? "tool_calls" : "stop" },
+      ],
+      usage: {
+        prompt_tokens: 100,
+        prompt_tokens_details: { cached_tokens: 40 },
+        completion_tokens: 10,
+      },
+    }),
+  },
+  "/v1/models/NAME:streamGenerateContent?alt=sse": {
+    key: (headers) => headers["x-goog-api-key"],
+    outputs: ({ contents }) =>
+      contents
+        .flatMap(({ parts }) => parts)
+        .flatMap((part) => part.functionResponse?.response ?? []),
+    answer: (_id, call) => ({
+      candidates: [
+        {
+          content: {
+            role: "model",
+            parts: [
+              call ? { functionCall: { name: call.name, args: call.args } } : { text: "Done." },
+            ],
+          },
+          finishReason: "STOP",
+        },
+      ],
+      usageMetadata: {
+        promptTokenCount: 100,
+        cachedContentTokenCount: 40,
+        candidatesTokenCount: 10,
+      },
+    }),
+  },
 };
+
+function chatMessage(id, call) {
+  if (!call) return { role: "assistant", content: "Done." };
+  const named = { name: call.name, arguments: JSON.stringify(call.args) };
+  return {
+    role: "assistant",
+    tool_calls: [{ id: `call_${id}`, type: "function", function: named }],
+  };
+}
 
 function responseItem(id, call) {
   if (!call) {
@@ -60,14 +110,14 @@ function responseItem(id, call) {
 }
 
 /**
- * Anthropic's and OpenAI's APIs on loopback. The handler returns a call, nothing to end the turn, or
+ * The makers' APIs on loopback. The handler returns a call, nothing to end the turn, or
  * `{ status, body }`. Every answer counts 100 tokens in, 40 of them cached, and 10 out.
  */
 export async function startProviderServer(handler) {
   const requests = [];
   let answered = 0;
   const server = createServer(async (incoming, response) => {
-    const api = APIS[incoming.url];
+    const api = APIS[incoming.url.replace(/[^/]+(?=:)/, "NAME")];
     const body = await json(incoming);
     const text = JSON.stringify(body);
     const request = { body, text, headers: incoming.headers, outputs: api.outputs(body) };

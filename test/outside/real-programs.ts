@@ -29,6 +29,22 @@ const PROGRAMS = {
       script("apply_patch", patch("*** Update File: answer", "@@", "-41", "+42")),
     ],
   },
+  opencode: {
+    model: "openai-compatible/scripted",
+    calls: [
+      call("bash", { command: SEARCH_FOR_KEY }),
+      call("skill", { name: "tidy" }),
+      call("write", { filePath: "answer", content: "41\n" }),
+    ],
+  },
+  "gemini-cli": {
+    model: "google/gemini-3.8-flash",
+    calls: [
+      call("run_shell_command", { command: SEARCH_FOR_KEY }),
+      call("activate_skill", { name: "tidy" }),
+      call("write_file", { file_path: "answer", content: "41\n" }),
+    ],
+  },
 };
 
 const HARNESS = {
@@ -37,11 +53,12 @@ const HARNESS = {
 };
 const OWN_RULES = {
   "environment/CLAUDE.md": "The repository's own rule.\n",
+  "environment/GEMINI.md": "The repository's own rule.\n",
   "environment/AGENTS.md": "The repository's own rule.\n",
 };
 
-/** `whole` also runs an evolution; without it, one episode shows that the program works there. */
-export function describeRealPrograms(kind, { whole }) {
+/** `whole` also runs an evolution, with the programs that have a fourth call. Otherwise one episode shows that the program works there. */
+export function describeRealPrograms(kind, { whole: evolves }) {
   const project = createProject(kind);
   const { pawl, environment } = project;
   beforeAll(async () => {
@@ -51,6 +68,7 @@ export function describeRealPrograms(kind, { whole }) {
   afterAll(() => project.dispose());
 
   describe.each(Object.entries(PROGRAMS))(`%s on ${kind}`, async (agent, { model, calls }) => {
+    const whole = evolves && calls.length === 4;
     const server = await startProviderServer(
       ({ text, outputs }) => calls.slice(0, text.includes("Write 42") ? 4 : 3)[outputs.length],
     );
