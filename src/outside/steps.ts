@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Translation, Translator } from "../atif/translator.js";
 import type { Entry, EntryOf } from "../domain/journal.js";
 import type { ToolCall } from "../domain/messages.js";
@@ -38,7 +39,7 @@ export class StepReader {
 
   /** The steps that have a result by now. `files` is a fingerprint of the working directory. */
   observe(outputs: readonly ToolOutput[], files: string | undefined, report?: string): Entry[] {
-    const byCall = new Map(outputs.map((output) => [output.callId, { ...output, report }]));
+    const byCall = new Map(outputs.map((output) => [this.idOf(output), { ...output, report }]));
     const changed = this.files !== undefined && files !== this.files;
     this.files = files ?? this.files;
     const done = this.waiting.filter(({ id }) => byCall.has(id));
@@ -63,6 +64,12 @@ export class StepReader {
       output: NO_RESULT,
       blocked: false,
     }));
+  }
+
+  private idOf({ callId, call }: ToolOutput): string | undefined {
+    return (
+      callId ?? this.waiting.find(({ name, args }) => isDeepStrictEqual(call, { name, args }))?.id
+    );
   }
 
   /** `known` is false if the call may have done what its translation does not. */

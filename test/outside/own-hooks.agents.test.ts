@@ -56,7 +56,7 @@ it.each([
   ),
   opencode(
     "anthropic/claude-sonnet-5-5",
-    call("edit", { filePath: "answer", oldString: "41", newString: "42" }),
+    call("edit", { newString: "42", filePath: "answer", oldString: "41", extra: 1 }),
   ),
   //END
   {

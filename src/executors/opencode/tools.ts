@@ -7,6 +7,7 @@ import { parseJson } from "../../models/json.js";
 import { quote } from "../../system/shell.js";
 import { NO_NPM_RETRIES, type ToolResult } from "../adapter.js";
 import { MOUNTED } from "../places.js";
+import plugin from "./plugin.js";
 
 export const OFFLINE = {
   ...NO_NPM_RETRIES,
@@ -18,8 +19,8 @@ export const OFFLINE = {
 /** A subagent's own calls pass the gateway too. */
 const WITHOUT_EFFECT = ["glob", "grep", "skill", "task", "todowrite", "lsp"];
 
-/** From plugin.ts: each call that ran, with its exit status if it has one. */
-const reportSchema = z.array(z.tuple([z.string(), z.int().nullable().catch(null)]));
+/** From plugin.ts: each call's exit status, or null if it did not run to its end. */
+const reportSchema = z.record(z.string(), z.int().nullable());
 const shellSchema = z.object({ command: z.string(), workdir: z.string().optional() });
 const fileSchema = z.object({ filePath: z.string() });
 const lineSchema = z.int().nonnegative().optional().catch(undefined);
@@ -46,20 +47,19 @@ const EDITORS: ReadonlyMap<string, z.ZodType<string>> = new Map(
 );
 
 export function translate(
-  { id, name, args }: ToolCall,
+  { name, args }: ToolCall,
   { report = "" }: ToolResult,
 ): Translation | undefined {
   const ran = reportSchema.safeParse(parseJson(report)).data;
   if (!ran) return undefined;
-  const [, exitCode] = ran.find(([callId]) => callId === id) ?? [];
-  const blocked = exitCode === undefined;
+  const exitCode = ran[plugin.keyOf(args)];
   const shell = name === "bash" ? shellSchema.safeParse(args).data : undefined;
   const step = shell
     ? bash(shell.command, inSubshell(shell.command, shell.workdir))
     : { name, args, command: EDITORS.get(name)?.safeParse(args).data };
-  if (blocked) return { ...step, command: undefined, blocked };
+  if (typeof exitCode !== "number") return { ...step, command: undefined, blocked: true };
   const isKnown = step.command !== undefined || WITHOUT_EFFECT.includes(name);
-  return isKnown ? { ...step, exitCode: exitCode ?? 0 } : undefined;
+  return isKnown ? { ...step, exitCode } : undefined;
 }
 
 /** Runs one tool, with no plugin and no model. The model's name only decides which tools there are. */
