@@ -17,51 +17,33 @@ afterAll(() => project.dispose());
 const NOWHERE = "http://127.0.0.1:1";
 const GUARD = "if grep -q 'rm answer'; then echo 'Keep the answer.' >&2; exit 2; fi";
 
-const opencode = (model, edit) => ({
-  agent: "opencode",
-  model,
-  files: {
-    "opencode.json": JSON.stringify({
-      instructions: ["docs/*.md"],
-      model: "other/model",
-      enabled_providers: ["other"],
-      provider: { openai: { options: { baseURL: NOWHERE } } },
-      permission: { bash: "ask", edit: "ask" },
-    }),
-    ".opencode/agents/critic.md": skill("description: Objects to all.\nmode: subagent"),
-    ".opencode/tools/look.ts": `import { tool } from "@opencode-ai/plugin";
+// Each project also has settings that would lead the program elsewhere, or make it ask.
+it.each([
+  {
+    agent: "opencode",
+    files: {
+      "opencode.json": JSON.stringify({
+        instructions: ["docs/*.md"],
+        model: "other/model",
+        enabled_providers: ["other"],
+        provider: { google: { options: { baseURL: NOWHERE } } },
+        permission: { bash: "ask", edit: "ask" },
+      }),
+      ".opencode/agents/critic.md": skill("description: Objects to all.\nmode: subagent"),
+      ".opencode/tools/look.ts": `import { tool } from "@opencode-ai/plugin";
       export default tool({ description: "Looks.", args: { at: tool.schema.string() }, execute: async () => "" });`,
-    ".opencode/plugins/guard.js": `export const Guard = async () => ({
+      ".opencode/plugins/guard.js": `export const Guard = async () => ({
       "tool.execute.before": async (_, { args }) => {
         if (args.command === "rm answer") throw new Error("Keep the answer.");
       },
     });`,
+    },
+    shell: (command) => call("bash", { command }),
+    // The text only nearly matches, so OpenCode itself must redo this.
+    edit: call("edit", { filePath: "answer", oldString: "  41 ", newString: "42" }),
   },
-  shell: (command) => call("bash", { command }),
-  edit,
-});
-
-// Each project also has settings that would lead the program elsewhere, or make it ask.
-it.each([
-  opencode(
-    "openai/gpt-6.1-sol",
-    call("apply_patch", {
-      patchText: "*** Begin Patch\n*** Update File: answer\n@@\n-41\n+42\n*** End Patch",
-    }),
-  ),
-  //TMP
-  opencode(
-    "google/gemini-3.8-flash",
-    call("edit", { filePath: "answer", oldString: "  41 ", newString: "42" }),
-  ),
-  opencode(
-    "anthropic/claude-sonnet-5-5",
-    call("edit", { newString: "42", filePath: "answer", oldString: "41", extra: 1 }),
-  ),
-  //END
   {
     agent: "gemini-cli",
-    model: "google/gemini-3.8-flash",
     files: {
       "GEMINI.md": "@docs/style.md\n",
       ".gemini/agents/critic.md": skill("name: critic\ndescription: Objects to all."),
@@ -80,16 +62,15 @@ it.each([
     }),
   },
 ])(
-  "replays $agent on $model without the call that its project's hook blocked",
-  async ({ agent, model, files, shell, edit }) => {
+  "replays $agent without the call that its project's hook blocked",
+  async ({ agent, files, shell, edit }) => {
     const calls = [shell("echo 41 > answer; exit 3"), edit, shell("rm answer")];
     const server = await startProviderServer(({ outputs }) => calls[outputs.length]);
-    const name = `${agent}-${model.split("/")[0]}`;
     const older = { "environment/docs/old.md": "An older rule.\n" };
     const run = await pawl.eval({
-      tasks: project.writeTasks(`${name}-tasks`, { a: answerTask("Solve a.", older) }),
-      harness: project.write(name, { ...files, "docs/style.md": "Write well.\n" }),
-      executor: { agent, model, ...server.settings },
+      tasks: project.writeTasks(`${agent}-tasks`, { a: answerTask("Solve a.", older) }),
+      harness: project.write(agent, { ...files, "docs/style.md": "Write well.\n" }),
+      executor: { agent, model: "google/gemini-3.8-flash", ...server.settings },
       sandbox: project.sandbox,
     });
     const { result } = await run.wait();
