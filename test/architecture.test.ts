@@ -13,9 +13,10 @@ const LAYERS = [
   ["optimizer", "mining", "qa", "build", "graders"],
   ["agent", "diagnosis"],
   ["outside"],
-  ["store", "tasks", "grading", "atif"],
-  ["harness", "models", "sandbox", "search"],
+  ["store", "tasks", "grading"],
+  ["harness"],
   ["executors"],
+  ["atif", "models", "sandbox", "search"],
   ["system"],
   ["domain"],
 ];

@@ -3,8 +3,6 @@ import { DivergedError } from "../agent/journal.js";
 import type { OutsideAgent } from "../domain/agent-settings.js";
 import type { Grade } from "../domain/episode.js";
 import { Forwarder } from "../models/forwarder.js";
-import { splitModel } from "../models/keys.js";
-import { apisOf } from "../models/routes.js";
 import { ImpatientAgentError } from "../outside/calls.js";
 import { type SessionOptions, withSession } from "../outside/session.js";
 import type { Gate } from "./gate.js";
@@ -32,8 +30,7 @@ export async function playOutside(
     harness: await run.files(claim.episode.harness),
     ruleOrder: run.spec.ruleOrder,
     instruction: bench.task.instruction,
-    model: splitModel(executor.model).name,
-    api: apisOf(executor.model)[0],
+    model: executor.model,
     forwarder: new Forwarder(executor, run.modelEnvironment),
     seedKey,
     limits: { ...limits, timeoutSeconds: Math.min(limits.timeoutSeconds, taskSeconds) },

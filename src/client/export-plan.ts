@@ -18,7 +18,8 @@ import { isOwned } from "../harness/editing.js";
 import { canonicalPath, isHarnessPath } from "../harness/layout.js";
 import { isDirectory, type Listing, listFolder } from "../harness/listing.js";
 import { partsOf, place } from "../harness/placement.js";
-import { cluesAt, readHarness, readSaved } from "../harness/read.js";
+import { cluesAt, readHarness } from "../harness/read.js";
+import { readSaved } from "../harness/reader.js";
 import { withoutSecrets, withSecrets } from "../harness/secrets.js";
 import { survey } from "../harness/survey.js";
 import type { Change } from "./export-target.js";
@@ -69,7 +70,7 @@ export async function planExport(
     file: HarnessFile | undefined,
     stored: HarnessFile | undefined,
   ): boolean =>
-    layout === "pawl" && canonicalPath(path) === path && path in found
+    layout === "pawl" && file !== undefined && path in found
       ? isSameFile(found[path], stored)
       : isSameFile(file, stored) ||
         (file !== undefined && isSameFile(withoutSecrets(path, file), stored));

@@ -48,6 +48,15 @@ export async function onDisk(to: string, changes: readonly Change[]): Promise<Ch
         `${to}: ${path} leads out of this folder by a link, to ${real}. Export to another folder, and copy it from there.`,
       );
     }
+    // It lies where no harness is looked for, as in a folder that git ignores.
+    if (
+      !cut &&
+      change.before === undefined &&
+      (await lstat(real).catch(() => undefined))?.isDirectory() === false
+    )
+      throw new InputError(
+        `${to}: exporting would replace ${path}, which is no part of the harness there. Move it away first.`,
+      );
     located.set(inside, { ...change, path: inside });
   }
   return [...located.values()];

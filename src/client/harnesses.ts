@@ -12,15 +12,10 @@ import {
   layoutOf,
   pathsOf,
 } from "../domain/harness.js";
+import { findCommit, listCommit } from "../harness/commit-listing.js";
 import { DEFAULT_HARNESS } from "../harness/default.js";
 import { CONFIGURATION_NAMES, isHarnessPath, LAYOUT } from "../harness/layout.js";
-import {
-  findCommit,
-  isDirectory,
-  type Listing,
-  listCommit,
-  listFolder,
-} from "../harness/listing.js";
+import { isDirectory, type Listing, listFolder } from "../harness/listing.js";
 import { loadHarness } from "../harness/load.js";
 import { cluesAt, type Found, readHarness } from "../harness/read.js";
 import { withoutSecrets } from "../harness/secrets.js";

@@ -26,6 +26,7 @@ export type Launch = {
 };
 
 export type LaunchSettings = {
+  provider: (typeof PROVIDERS)[number];
   /** Without its provider. */
   model: string;
   api: Api;

@@ -16,11 +16,6 @@ export const TASK_FILE = "task.md";
 export const PROGRAM_FOLDER = "program";
 export const PROGRAM_HOME = `${AGENT_HOME}/${PROGRAM_FOLDER}`;
 
-/** Holds the harness under `new`, the task's own copies under `old`, and lists of paths. */
-export const STASH = "/pawl-harness";
-/** A link to the working directory, for text that must name it before a sandbox exists. */
-export const PROJECT = `${STASH}/project`;
-
 /** The sandbox has a loopback of its own, so one port serves every episode. */
 export const RELAY_PORT = 19_283;
 export const RELAY_URL = `http://127.0.0.1:${RELAY_PORT}`;

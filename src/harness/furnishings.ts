@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { type FileEntry, type FileTree, type Overlay, rootAmong } from "../domain/files.js";
 import { type HarnessFile, type HarnessFiles, pathsOf } from "../domain/harness.js";
 import type { Loaded } from "../executors/layout.js";
-import { PROJECT } from "../executors/places.js";
+import { PROJECT } from "../sandbox/overlay.js";
 import { agentLayoutOf, CODE_FOLDER } from "./layout.js";
 import { isImportable } from "./mentions.js";
 

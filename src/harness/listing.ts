@@ -1,19 +1,17 @@
-/** The files of a folder or of a commit, among which a harness is then found. */
+/** The files of a folder, among which a harness is then found. */
 
 import { opendir, readlink, realpath, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { InputError } from "../domain/errors.js";
+import { InputError, messageOf } from "../domain/errors.js";
 import { type FileEntry, rootAmong } from "../domain/files.js";
 import { git } from "../system/git.js";
-import { Git } from "../system/git-objects.js";
 import { readBytes } from "../system/text.js";
 import { CONFIGURATION_NAMES, MAX_HARNESS_MEGABYTES } from "./layout.js";
 import { ancestorsOf, Links } from "./links.js";
 
-const LINK_MODE = "120000";
 const MAX_LISTED = 1_000_000;
 /** What tools make, and what agents keep of their own sessions. */
-const BY_PRODUCT =
+export const BY_PRODUCT =
   /(^|\/)(\.git|node_modules|__pycache__|\.?venv|\.DS_Store|\._[^/]*|\.env(\.local)?|\.staging\.[^/]*)$|(^|\/)\.\w+\/(worktrees|projects|sessions|logs?|tmp|\.credentials\.json|auth\.json)$/;
 
 export type Listed = {
@@ -42,23 +40,26 @@ export function mayHoldHarness(path: string): boolean {
 export async function listFolder(root: string, skipped: readonly string[] = []): Promise<Listing> {
   const ignored = await ignoredIn(root);
   const listing: Listing = new Map();
-  const addFile = (path: string, isIgnored: boolean): void => {
+  const addFile = (path: string, isIgnored: boolean, link?: string): void => {
     if (listing.size >= MAX_LISTED)
       throw new InputError(`${root}: a harness is looked for among at most ${MAX_LISTED} files.`);
-    listing.set(path, { ignored: isIgnored, read: () => readFile(root, path) });
+    listing.set(path, { link, ignored: isIgnored, read: () => readFile(root, path) });
   };
   const walk = async (below: string, inIgnored: boolean): Promise<void> => {
     // Unlike readdir, this keeps the file system's order.
-    for await (const entry of await opendir(join(root, below)).catch(() => [])) {
+    const entries = await opendir(join(root, below)).catch((error: unknown) => {
+      // A database's volume, say, may be another user's.
+      if (below && !mayHoldHarness(below)) return [];
+      throw new InputError(`${join(root, below)}: cannot read it: ${messageOf(error)}`);
+    });
+    for await (const entry of entries) {
       const path = posix.join(below, entry.name);
       if (BY_PRODUCT.test(path) || skipped.includes(join(root, path))) continue;
       const isIgnored = inIgnored || ignored.has(path);
       if (entry.isDirectory()) {
         if (!isIgnored || mayHoldHarness(path)) await walk(path, isIgnored);
       } else if (entry.isFile() || entry.isSymbolicLink()) {
-        addFile(path, isIgnored);
-        const link = entry.isSymbolicLink() ? await readlink(join(root, path)) : undefined;
-        Object.assign(listing.get(path) as Listed, { link });
+        addFile(path, isIgnored, entry.isFile() ? undefined : await readlink(join(root, path)));
       }
     }
   };
@@ -98,64 +99,4 @@ async function ignoredIn(root: string): Promise<Set<string>> {
       .split("\0")
       .map((path) => path.replace(/\/$/, "")),
   );
-}
-
-/** Nothing, if git knows no such commit there. */
-export function findCommit(ref: string, folder: string): Promise<string | undefined> {
-  return new Git(folder)
-    .text("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`)
-    .catch(() => undefined);
-}
-
-/** What `folder` held at a commit. */
-export async function listCommit(
-  commit: string,
-  folder: string,
-  skipped: readonly string[] = [],
-): Promise<Listing> {
-  const repository = new Git(folder);
-  const prefix = await repository.text("rev-parse", "--show-prefix");
-  const tree = await repository.tree(commit);
-  const files = [...tree.values()].filter(({ path }) => path.startsWith(prefix));
-  const linked = await repository.read([...tree.values()].filter(({ mode }) => mode === LINK_MODE));
-  const targets = new Map(
-    linked.map((entry) => [entry.path, entry.kind === "symlink" ? entry.target : ""]),
-  );
-  const whole = new Links(
-    new Map([...tree.keys()].map((path) => [path, { link: targets.get(path) }])),
-  );
-
-  // Reads that are asked for together share one call of git.
-  let batch: { paths: string[]; entries: Promise<FileEntry[]> } | undefined;
-  const read = async (path: string): ReturnType<Listed["read"]> => {
-    const paths: string[] = batch?.paths ?? [];
-    batch ??= {
-      paths,
-      entries: Promise.resolve().then(() => {
-        batch = undefined;
-        return repository.read(paths.flatMap((at) => tree.get(at) ?? []));
-      }),
-    };
-    const index = paths.push(path) - 1;
-    return (await batch.entries)[index] as Awaited<ReturnType<Listed["read"]>>;
-  };
-
-  const listing: Listing = new Map();
-  const add = (path: string, stored: string, link?: string): void => {
-    const inner = path.slice(prefix.length);
-    const isLeftOut = (at: string): boolean =>
-      BY_PRODUCT.test(at) || skipped.includes(join(folder, at));
-    if (![...ancestorsOf(inner), inner].some(isLeftOut))
-      listing.set(inner, { link, read: () => read(stored) });
-  };
-  for (const { path } of files) {
-    const { real = prefix } = whole.follow(path) ?? {};
-    if (real.startsWith(prefix)) add(path, path, targets.get(path));
-    else {
-      // As in a folder, a link that leads out of it stands for what it leads to.
-      for (const at of whole.paths((link) => link.startsWith(path)))
-        if (`${at}/`.startsWith(`${path}/`)) add(at, whole.find(at)?.real ?? at);
-    }
-  }
-  return listing;
 }

@@ -6,7 +6,7 @@ import type { FileTree, Overlay } from "../domain/files.js";
 import { type HarnessFiles, HOOK_NAMES, type HookName } from "../domain/harness.js";
 import type { ToolSpec } from "../domain/messages.js";
 import type { Loaded, Rule, Skill } from "../executors/layout.js";
-import { PROJECT } from "../executors/places.js";
+import { PROJECT } from "../sandbox/overlay.js";
 import { parseWith } from "../system/validate.js";
 import { evaluate } from "./code/evaluate.js";
 import { overlayOf, skillsTree } from "./furnishings.js";

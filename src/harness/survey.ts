@@ -147,14 +147,22 @@ class Surveyor {
 
     // Of a skill's other files, which may be whole libraries, only pages and scripts lead further.
     if (kind === "asset" && !isPage(path) && !isScript(path)) return;
+    if (kind === "settings") return void this.followSettings(fate);
     const real = this.folder.realPath(path);
-    const isProse = ["rules", "skill", "command", "subagent", "settings"].includes(kind);
+    const isProse = ["rules", "skill", "command", "subagent"].includes(kind);
     for (const other of pathsNamedIn(textOf(this.files[real]) ?? "", real)) {
       // From page to page, only within a folder of pages, or a README would bring the whole manual.
       const leadsOn = isProse || (kind === "page" && other.startsWith(`${directory}/`));
       if (this.isOwned(other) || (leadsOn && isPage(other)))
         this.mention(other, isPage(other) ? "page" : "script");
     }
+  }
+
+  /** A setting may name a page to read. One that names a file in order to keep it out brings nothing. */
+  private followSettings({ path, inForce = {} }: Fate): void {
+    const values = Object.entries(inForce).filter(([key]) => !/deny|exclude|permission/i.test(key));
+    for (const other of pathsNamedIn(JSON.stringify(values), path))
+      if (isPage(other) && !this.fates.has(other)) this.mention(other, "page");
   }
 
   private mention(path: string, kind: FileKind): void {

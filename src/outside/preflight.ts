@@ -7,8 +7,6 @@ import type { TaskBench } from "../grading/task-bench.js";
 import { loadFiles } from "../harness/survey.js";
 import { ACCESS_PROMPT, withQuickRetries } from "../models/checks.js";
 import { Forwarder } from "../models/forwarder.js";
-import { splitModel } from "../models/keys.js";
-import { apisOf } from "../models/routes.js";
 import type { Charge } from "../store/ledger.js";
 import type { Environment } from "../system/environment.js";
 import { givenTo } from "./furnishings.js";
@@ -57,8 +55,7 @@ export async function proveHarnessArrives(trial: Trial): Promise<TrialResult> {
     agent,
     harness,
     instruction: ACCESS_PROMPT,
-    model: splitModel(settings.model).name,
-    api: apisOf(settings.model)[0],
+    model: settings.model,
     forwarder: new Forwarder(settings, trial.environment),
     seedKey: "preflight",
     limits: LIMITS,

@@ -8,7 +8,8 @@ import { AGENT_HOME } from "../executors/places.js";
 import { type Changes, NO_CHANGES } from "../grading/changes.js";
 import type { Furnishings } from "../grading/task-bench.js";
 import { folderOf } from "../harness/links.js";
-import type { Api } from "../models/routes.js";
+import { splitModel } from "../models/keys.js";
+import { apisOf } from "../models/routes.js";
 import { type CommandResult, type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
 import { type CallOptions, Calls } from "./calls.js";
 import { closingSteps } from "./closing-steps.js";
@@ -26,9 +27,8 @@ export type SessionOptions = CallOptions & {
   harness: HarnessFiles;
   ruleOrder?: readonly string[] | undefined;
   instruction: string;
-  /** Without its provider. */
+  /** With its provider. */
   model: string;
-  api: Api;
   commandTimeoutSeconds: number;
 };
 
@@ -45,7 +45,10 @@ export async function withSession<T>(
 ): Promise<T> {
   const { agent, harness, instruction, commandTimeoutSeconds } = options;
   const adapter = adapterFor(agent);
-  const launch = adapter.launch({ ...options, folder: folderOf(givenTo(agent, harness)) });
+  const { provider, name: model } = splitModel(options.model);
+  const [api] = apisOf(options.model);
+  const folder = folderOf(givenTo(agent, harness));
+  const launch = adapter.launch({ provider, model, api, commandTimeoutSeconds, folder });
   const { uploads, mounts, overlay } = furnishingsFor(agent, harness, options.ruleOrder);
   const journal: Entry[] = [];
   const record: CallOptions["record"] = async (entries, charge) => {

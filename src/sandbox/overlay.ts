@@ -2,9 +2,13 @@
 
 import { posix } from "node:path";
 import { type FileTree, globSource, type Overlay, rootAmong, textFile } from "../domain/files.js";
-import { PROJECT, STASH } from "../executors/places.js";
 import { quote } from "../system/shell.js";
 import type { Sandbox } from "./sandbox.js";
+
+/** Holds the harness under `new`, the task's own copies under `old`, and lists of paths. */
+const STASH = "/pawl-harness";
+/** A link to the working directory, for text that must name it before a sandbox exists. */
+export const PROJECT = `${STASH}/project`;
 
 const SECONDS = 300;
 

@@ -126,6 +126,15 @@ it.each([
   expect(repository.read("AGENTS.md")).toBe("Not committed.\n");
 });
 
+it("never overwrites a file in a folder that git ignores", async () => {
+  git("rm", "-rq", "docs");
+  repository.commit(undefined, { ".gitignore": "*.local.*\ndocs\n", "docs/style.md": "Mine.\n" });
+  await expect(pawl.export("tuned", folder, { force: true })).rejects.toThrow(
+    "replace docs/style.md",
+  );
+  expect(repository.read("docs/style.md")).toBe("Mine.\n");
+});
+
 it("writes nothing through a link that leaves the folder", async () => {
   const shared = project.write("shared", { "style.md": "Everyone's.\n" });
   rmSync(join(folder, "docs"), { recursive: true });

@@ -36,7 +36,7 @@ export const claudeCode: Program = {
   },
   layout: claudeCodeLayout,
   escapeTask: escapeSlashCommand,
-  launch({ model, commandTimeoutSeconds }): Launch {
+  launch({ provider, model, commandTimeoutSeconds }): Launch {
     const connection = {
       ANTHROPIC_BASE_URL: RELAY_URL,
       ANTHROPIC_API_KEY: PLACEHOLDER_KEY,
@@ -49,6 +49,10 @@ export const claudeCode: Program = {
       API_FORCE_IDLE_TIMEOUT: "0",
       CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: String(PATIENCE_MS),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      // It takes the gateway for Anthropic's own server, and the clouds refuse betas that they lack.
+      ...(["bedrock", "vertex"].includes(provider) && {
+        CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1",
+      }),
     };
     // These outrank the project's settings, which may name the company's own gateway.
     const settings = {
