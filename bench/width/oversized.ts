@@ -81,12 +81,9 @@ export const OVERSIZED: Record<string, Oversized> = {
     ),
   ),
   "a harness of 4 GB": inProject(["eval"], () => ({ "harness/AGENTS.md": 4 * GIGABYTE })),
-  "a harness of 2,001 files": inProject(["eval"], () =>
-    times(2001, (n) => [`harness/skills/a/${n}.md`, "a"]),
+  "a harness of 10,001 files": inProject(["eval"], () =>
+    times(10_001, (n) => [`harness/skills/a/${n}.md`, "a"]),
   ),
-  "a harness nested 13 deep": inProject(["eval"], () => ({
-    [`harness/skills/${"a/".repeat(13)}a.md`]: "a",
-  })),
   "a trajectory of 4 GB": inProject(["import", "big.json"], () => ({ "big.json": 4 * GIGABYTE })),
   "a design of 4 GB": inProject(["experiment", "big.yaml"], () => ({ "big.yaml": 4 * GIGABYTE })),
   "a specification of 4 GB": inProject(["build", "big.md"], () => ({ "big.md": 4 * GIGABYTE })),

@@ -94,7 +94,7 @@ async function doTheWork(
 ): Promise<Grade | undefined> {
   const { store, claim, bench, harness, outside } = setup;
   const gradedInPlace = rubric.mode === "in-place";
-  const furnishings = outside?.furnishings ?? harness.furnishings;
+  const furnishings = outside?.furnishings ?? harness.furnishings();
   const uploads = { ...setup.uploads, ...furnishings.uploads };
 
   return bench.inWorkspace(

@@ -32,7 +32,7 @@ export async function openSubject(
   const setting = {
     bench: new TaskBench(await content.getTask(task.hash), options),
     rubric: await rubricOf(task.grading, content),
-    ...(outside ? furnishingsFor(outside, harness) : (await loadHarness(harness)).furnishings),
+    ...(outside ? furnishingsFor(outside, harness) : (await loadHarness(harness)).furnishings()),
   };
   return {
     steps: stepsOf(await episodes.journal(episode)),

@@ -54,6 +54,8 @@ export function matching(paths: readonly string[], glob: string): string[] {
 
 /** The shortest beginning of a path that ends in one of these names. */
 export function rootAmong(names: readonly string[], path: string): string | undefined {
+  // Most paths hold none, and a large repository has many.
+  if (!names.some((name) => path.includes(name))) return undefined;
   const segments = path.split("/");
   const at = segments.findIndex((segment) => names.includes(segment));
   return at < 0 ? undefined : segments.slice(0, at + 1).join("/");

@@ -1,5 +1,5 @@
 import type { FileTree } from "../domain/files.js";
-import { type HarnessFiles, pathsOf, textOf } from "../domain/harness.js";
+import { changedPaths, type HarnessFiles, textOf } from "../domain/harness.js";
 
 /** So many words in a row from a task are a copy, not a coincidence. */
 const COPIED_WORDS = 12;
@@ -18,15 +18,17 @@ export function textOfTree(files: FileTree): string {
   return files.map((entry) => (entry.kind === "file" ? entry.content.toString() : "")).join("\n");
 }
 
-/** What `find` finds in the second harness, paths included, and not in the first. */
+/** What `find` finds in the changed files, paths included, and did not before. */
 export function addedTo(
   before: HarnessFiles,
   after: HarnessFiles,
   find: (text: string) => Iterable<string>,
 ): Set<string> {
+  const changed = changedPaths(before, after);
   const itemsOf = (files: HarnessFiles): Iterable<string> =>
     find(
-      pathsOf(files)
+      changed
+        .filter((path) => path in files)
         .flatMap((path) => [path, textOf(files[path])])
         .join("\n"),
     );

@@ -33,6 +33,8 @@ export class Links {
 
   /** Where the file at this path lies, if there is one. */
   find(path: string): Route | undefined {
+    const entry = this.entries.get(path);
+    if (entry && entry.link === undefined) return { real: path, via: [] };
     const route = path.startsWith("/") ? undefined : this.follow(path);
     return route && this.entries.has(route.real) ? route : undefined;
   }

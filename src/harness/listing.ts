@@ -1,13 +1,13 @@
 /** The files of a folder, among which a harness is then found. */
 
 import { opendir, readlink, realpath, stat } from "node:fs/promises";
-import { join, posix } from "node:path";
+import { join, relative } from "node:path";
 import { InputError, messageOf } from "../domain/errors.js";
 import { type FileEntry, rootAmong } from "../domain/files.js";
 import { git } from "../system/git.js";
 import { readBytes } from "../system/text.js";
 import { CONFIGURATION_NAMES, MAX_HARNESS_MEGABYTES } from "./layout.js";
-import { ancestorsOf, Links } from "./links.js";
+import { Links } from "./links.js";
 
 const MAX_LISTED = 1_000_000;
 /** What tools make, and what agents keep of their own sessions. */
@@ -39,22 +39,27 @@ export function mayHoldHarness(path: string): boolean {
 /** `skipped` are absolute paths, such as that of the tasks. */
 export async function listFolder(root: string, skipped: readonly string[] = []): Promise<Listing> {
   const ignored = await ignoredIn(root);
+  const left = new Set(skipped.map((path) => relative(root, path)));
   const listing: Listing = new Map();
   const addFile = (path: string, isIgnored: boolean, link?: string): void => {
     if (listing.size >= MAX_LISTED)
       throw new InputError(`${root}: a harness is looked for among at most ${MAX_LISTED} files.`);
     listing.set(path, { link, ignored: isIgnored, read: () => readFile(root, path) });
   };
+  const folders = new Set<string>();
   const walk = async (below: string, inIgnored: boolean): Promise<void> => {
+    folders.add(below);
     // Unlike readdir, this keeps the file system's order.
-    const entries = await opendir(join(root, below)).catch((error: unknown) => {
-      // A database's volume, say, may be another user's.
-      if (below && !mayHoldHarness(below)) return [];
-      throw new InputError(`${join(root, below)}: cannot read it: ${messageOf(error)}`);
-    });
+    const entries = await opendir(join(root, below), { bufferSize: 1024 }).catch(
+      (error: unknown) => {
+        // A database's volume, say, may be another user's.
+        if (below && !mayHoldHarness(below)) return [];
+        throw new InputError(`${join(root, below)}: cannot read it: ${messageOf(error)}`);
+      },
+    );
     for await (const entry of entries) {
-      const path = posix.join(below, entry.name);
-      if (BY_PRODUCT.test(path) || skipped.includes(join(root, path))) continue;
+      const path = below ? `${below}/${entry.name}` : entry.name;
+      if (BY_PRODUCT.test(path) || left.has(path)) continue;
       const isIgnored = inIgnored || ignored.has(path);
       if (entry.isDirectory()) {
         if (!isIgnored || mayHoldHarness(path)) await walk(path, isIgnored);
@@ -67,7 +72,6 @@ export async function listFolder(root: string, skipped: readonly string[] = []):
 
   // A link to what is not listed, such as a skill in the user's home, stands for what it leads to.
   const links = new Links(listing);
-  const folders = new Set([...listing.keys()].flatMap(ancestorsOf));
   const entered = new Set([await realpath(root)]);
   for (const [path, { link, ignored = false }] of listing) {
     if (link === undefined || links.find(path) || folders.has(links.follow(path)?.real ?? "/"))

@@ -28,7 +28,8 @@ export type Harness = {
   skills: Skill[];
   tools: (ToolSpec & CodeFile)[];
   hooks: Partial<Record<HookName, CodeFile>>;
-  furnishings: { uploads: Record<string, FileTree>; overlay: Overlay | undefined };
+  /** Made for each episode, since a worker keeps many harnesses and these can be large. */
+  furnishings(): { uploads: Record<string, FileTree>; overlay: Overlay | undefined };
 };
 
 const exportsSchema = z.record(
@@ -55,8 +56,6 @@ export async function loadHarness(files: HarnessFiles): Promise<Harness> {
   const loaded = loadFiles(files);
   const { hooks, tools } = codeIn(files);
   const codeAt = (file: string): CodeFile => ({ file, source: folderOf(files).text(file) ?? "" });
-  // The skill tool gives a body, so that two harnesses which differ only there can fork.
-  const assets = skillsTree(files, loaded).filter(({ path }) => !/^[^/]+\/SKILL\.md$/.test(path));
   return {
     systemPrompt: composeSystemPrompt(loaded),
     laterRules: [
@@ -69,18 +68,22 @@ export async function loadHarness(files: HarnessFiles): Promise<Harness> {
     skills: loaded.skills.map((skill) => withItsFiles(files, skill)),
     tools: await Promise.all(tools.map((file) => loadTool(codeAt(file)))),
     hooks: hooks === undefined ? {} : await loadHooks(codeAt(hooks)),
-    furnishings: {
-      uploads: assets.length > 0 ? { [SKILLS_DIRECTORY]: assets } : {},
-      overlay: overlayOf(files, loaded),
-    },
+    furnishings: (): ReturnType<Harness["furnishings"]> => furnishingsOf(files, loaded),
   };
+}
+
+function furnishingsOf(files: HarnessFiles, loaded: Loaded): ReturnType<Harness["furnishings"]> {
+  // The skill tool gives a body, so that two harnesses which differ only there can fork.
+  const assets = skillsTree(files, loaded).filter(({ path }) => !/^[^/]+\/SKILL\.md$/.test(path));
+  const uploads: Record<string, FileTree> = assets.length > 0 ? { [SKILLS_DIRECTORY]: assets } : {};
+  return { uploads, overlay: overlayOf(files, loaded) };
 }
 
 /** Whether two harnesses begin every episode alike, so that one can fork from the other's. */
 export function canFork(...harnesses: [Harness, Harness]): boolean {
   const [a, b] = harnesses.map(({ systemPrompt, tools, furnishings }) => ({
     systemPrompt,
-    furnishings,
+    furnishings: furnishings(),
     tools: tools.map(({ name, description, parameters }) => [name, description, parameters]),
   }));
   return isDeepStrictEqual(a, b);

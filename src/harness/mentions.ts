@@ -1,7 +1,8 @@
 /** The files that a harness's text names, and which of them belong to it. */
 import { posix } from "node:path";
 
-const WORD = /\$?[\p{L}\p{N}_./+-]{1,400}/gu;
+/** With a dot or a slash in it. */
+const WORD = /(?<![\p{L}\d_$./+-])[\p{L}\d_$+-]{0,200}[./][\p{L}\d_./+-]{0,400}/gu;
 const PROSE = /\.(md|mdx|mdc|markdown|rst|adoc|txt)$/i;
 /** Text by its ending, and still a part of how the project is built. */
 const BUILD_TEXT = /(^|\/)(CMakeLists|constraints|[^/]*requirements[^/]*)\.txt$/i;
@@ -14,7 +15,6 @@ const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php)$|(^|\/)(scripts?|hooks)\
 export function pathsNamedIn(text: string, file: string): Set<string> {
   const paths = new Set<string>();
   for (const word of new Set(text.match(WORD))) {
-    if (!/[./]/.test(word)) continue;
     // A variable at the start stands for the root.
     const name = word.replace(/^(\$\w+)?\/*/, "").replace(/[./]+$/, "");
     if (name === "") continue;

@@ -19,7 +19,7 @@ import {
   isHarnessPath,
   LAYOUT,
 } from "./layout.js";
-import type { Listing } from "./listing.js";
+import { type Listing, mayHoldHarness } from "./listing.js";
 import { isImportable } from "./mentions.js";
 import { bytesOf, Reader, type Stray } from "./reader.js";
 import { survey } from "./survey.js";
@@ -127,9 +127,11 @@ function straysOf(
   imports: readonly string[],
 ): Stray[] {
   const { title, layout } = PROGRAMS[agent];
+  const imported = new Set(imports);
   const whyLeftOut = (path: string): string | undefined => {
-    if (imports.includes(path) && reader.links.find(path))
+    if (imported.has(path) && reader.links.find(path))
       return "it is imported, and is the project's own file, so each task keeps its own version; today's could give away the solution";
+    if (path.includes("/") && !mayHoldHarness(path)) return undefined;
     const { link } = reader.listing.get(path) ?? {};
     if (rootAmong(layout.names, path)) return link && "it is a link that leads nowhere";
     const name = posix.basename(path).toLowerCase();

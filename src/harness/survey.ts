@@ -20,6 +20,8 @@ export type Survey = Omit<Loaded, "others"> & {
 /** A mention of one of these folders says nothing of any one file in it. */
 const STANDARD_FOLDER = /(^|\/)\.\w+(\/(skills|rules|commands|agents))?$/;
 
+const LEAVES_SKILL = /\.\.\/|(?<!\w)\.\w+\//;
+
 export function loadFiles(files: HarnessFiles): Loaded {
   return (agentLayoutOf(files)?.load ?? loadOwnLayout)(folderOf(files));
 }
@@ -145,12 +147,13 @@ class Surveyor {
     if (kind === "skill") this.noteBeside(fate, "asset");
     if (kind === "script" && isInOwnFolder) this.noteBeside(fate, "script");
 
-    // Of a skill's other files, which may be whole libraries, only pages and scripts lead further.
-    if (kind === "asset" && !isPage(path) && !isScript(path)) return;
     if (kind === "settings") return void this.followSettings(fate);
     const real = this.folder.realPath(path);
+    const text = textOf(this.files[real]) ?? "";
+    // A skill's other files may be whole libraries, and matter only where they point out of it.
+    if (kind === "asset" && !LEAVES_SKILL.test(text)) return;
     const isProse = ["rules", "skill", "command", "subagent"].includes(kind);
-    for (const other of pathsNamedIn(textOf(this.files[real]) ?? "", real)) {
+    for (const other of pathsNamedIn(text, real)) {
       // From page to page, only within a folder of pages, or a README would bring the whole manual.
       const leadsOn = isProse || (kind === "page" && other.startsWith(`${directory}/`));
       if (this.isOwned(other) || (leadsOn && isPage(other)))

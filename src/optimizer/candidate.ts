@@ -25,17 +25,10 @@ export async function makeCandidate(
 ): Promise<CandidateEnd> {
   const { assignment, view, config, parent, training, rounds, dossier } = study;
   const initial = await view.getHarness(rounds[0]?.harness ?? assignment.parent.harness);
-  const maxCharacters = sizeOf(initial) + config.optimizer.maxGrowth;
-  // A script tries the optimizer's own code, and its edit goes nowhere.
+  const { maxGrowth, editable } = config.optimizer;
+  const maxCharacters = sizeOf(initial) + maxGrowth;
   const draft = new Draft(
-    {
-      initial,
-      parent,
-      training,
-      maxCharacters,
-      agent: config.executor.agent,
-      editable: script ? undefined : config.optimizer.editable,
-    },
+    { initial, parent, training, maxCharacters, editable, agent: config.executor.agent },
     assignment.parent.round,
   );
   const bench = new Workbench(study, { written: draft, verified: draft });

@@ -10,6 +10,7 @@ import { sampleFor } from "./sample-arguments.js";
 import type { Study } from "./workbench.js";
 
 const TRIAL_NOTE = "\nThis line was added by a trial run.\n";
+const TRIAL_SKILL = `---\nname: pawl-trial\ndescription: A trial.\n---${TRIAL_NOTE}`;
 
 type Call = Pick<ToolCall, "name" | "args">;
 
@@ -27,8 +28,9 @@ export async function trialObjection(study: Study, own: HarnessFiles): Promise<s
     const toolCalls = calls.map((call, index) => ({ ...call, id: `call_${turn}_${index}` }));
     return { content: "", toolCalls, truncated: false };
   };
-  const maxGrowth = config.optimizer.maxGrowth + TRIAL_NOTE.length;
-  const optimizer = { ...config.optimizer, maxGrowth, maxTurns: turns.length };
+  // The trial's edit goes nowhere, so no limit on edits may fail it.
+  const maxGrowth = config.optimizer.maxGrowth + TRIAL_SKILL.length;
+  const optimizer = { ...config.optimizer, maxGrowth, editable: undefined, maxTurns: turns.length };
   const { problem, proposed } = await makeCandidate(
     { ...study, config: { ...config, optimizer } },
     own,
@@ -51,7 +53,7 @@ async function scriptFor(study: Study, own: HarnessFiles): Promise<Call[][]> {
   const args = agentLayoutOf(parent)
     ? {
         path: "skills/pawl-trial/SKILL.md",
-        content: `---\nname: pawl-trial\ndescription: A trial.\n---${TRIAL_NOTE}`,
+        content: TRIAL_SKILL,
       }
     : { path: NOTES_FILE, content: `${textOf(parent[NOTES_FILE]) ?? ""}${TRIAL_NOTE}` };
   const edit = { name: "write_file", args };

@@ -71,13 +71,9 @@ sort -zr $S/made | each rmdir --ignore-fail-on-non-empty --
 cp -a --no-clobber $S/old/. .
 `;
 
-const prepared = new WeakMap<Overlay, FileTree>();
-
-/** To be uploaded as the sandbox opens. One overlay gives one tree, which is then packed once. */
+/** To be uploaded as the sandbox opens. */
 export function overlayUploads(overlay: Overlay): Record<string, FileTree> {
-  const tree = prepared.get(overlay) ?? prepare(overlay);
-  prepared.set(overlay, tree);
-  return { [STASH]: tree };
+  return { [STASH]: prepare(overlay) };
 }
 
 function prepare({ files, names, removed, order = [] }: Overlay): FileTree {

@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, expect, it, onTestFinished } from "vitest";
+import { applyChanges } from "../../src/client/export-target.js";
 import { connectTo } from "../../src/store/sqlite.js";
 import { eventually, latch, repeatedCalls } from "../support/evolving.js";
 import { answerTasks, createProject, follow, SOLVE } from "../support/project.js";
@@ -43,4 +44,20 @@ it("pauses a run on a disk that fills to its last byte, and loses only the calls
   const database = connectTo(join(home, "pawl.db"));
   expect(database.prepare("pragma integrity_check").all()).toEqual([{ integrity_check: "ok" }]);
   database.close();
+});
+
+it("leaves a folder as it was when an export does not fit its disk", async () => {
+  const folder = project.write("small", { ".keep": "" });
+  execFileSync("mount", ["-t", "tmpfs", "-o", "size=64k", "tmpfs", folder]);
+  onTestFinished(() => void execFileSync("umount", [folder]));
+  project.write("small", { "CLAUDE.md": "Old." });
+  const change = {
+    name: "CLAUDE.md",
+    path: "CLAUDE.md",
+    before: "Old.",
+    after: "x".repeat(200_000),
+  };
+  await expect(applyChanges(folder, [change])).rejects.toThrow("ENOSPC");
+  expect(readdirSync(folder)).toEqual(["CLAUDE.md"]);
+  expect(readFileSync(join(folder, "CLAUDE.md"), "utf8")).toBe("Old.");
 });

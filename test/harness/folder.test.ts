@@ -76,7 +76,7 @@ it("takes skills as people write them", async () => {
     ["colon", "Use when: asked"],
     ["long", "x".repeat(1100)],
   ]);
-  expect(furnishings.uploads["/skills"]).toMatchObject([
+  expect(furnishings().uploads["/skills"]).toMatchObject([
     { path: "bare/logo.png", content: image },
     { path: "shared/notes.txt" },
   ]);

@@ -33,7 +33,7 @@ it("lets an MCP client be the optimizer, through a restart and under the same se
   const settings = {
     ...config,
     tasks,
-    optimizer: { model: "mcp" },
+    optimizer: { model: "mcp", editable: ["notes.md"] },
     probeBudget: 2,
     attribution: false,
   };
@@ -53,6 +53,9 @@ it("lets an MCP client be the optimizer, through a restart and under the same se
   ]);
   expect(listing).not.toMatch(/validation|test-/);
   expect(episode).toContain("$ cat README");
+  expect(await first.ask("write_file", { path: "AGENTS.md", content: "" })).toContain(
+    "may not change",
+  );
   await first.ask("write_file", { path: "notes.md", content: "Write 42." });
   await first.client.close();
   await pawl.down();
