@@ -1,10 +1,14 @@
 /** Lays a harness into a task's working directory, and takes it out again before grading. */
 
 import { posix } from "node:path";
-import { type FileTree, type Overlay, rootAmong, textFile } from "../domain/files.js";
-import { PROJECT, STASH } from "../executors/places.js";
+import { type FileTree, globSource, type Overlay, rootAmong, textFile } from "../domain/files.js";
 import { quote } from "../system/shell.js";
 import type { Sandbox } from "./sandbox.js";
+
+/** Holds the harness under `new`, the task's own copies under `old`, and lists of paths. */
+const STASH = "/pawl-harness";
+/** A link to the working directory, for text that must name it before a sandbox exists. */
+export const PROJECT = `${STASH}/project`;
 
 const SECONDS = 300;
 
@@ -22,7 +26,7 @@ ln -s "$PWD" ${PROJECT}
 mkdir $S/old $S/probe
 chmod --reference=. $S/old
 {
-  find . -xdev \\( -name .git -o -name node_modules -o -samefile $S \\) -prune \\
+  find . -regextype posix-extended -xdev \\( -name .git -o -name node_modules -o -samefile $S \\) -prune \\
     -o \\( "\${@:3}" \\) -prune -printf '%P\\0' 2>/dev/null || true
   while IFS= read -rd '' path; do
     if [[ -e $path || -L $path ]]; then printf '%s\\0' "$path"; fi
@@ -67,13 +71,9 @@ sort -zr $S/made | each rmdir --ignore-fail-on-non-empty --
 cp -a --no-clobber $S/old/. .
 `;
 
-const prepared = new WeakMap<Overlay, FileTree>();
-
-/** To be uploaded as the sandbox opens. One overlay gives one tree, which is then packed once. */
+/** To be uploaded as the sandbox opens. */
 export function overlayUploads(overlay: Overlay): Record<string, FileTree> {
-  const tree = prepared.get(overlay) ?? prepare(overlay);
-  prepared.set(overlay, tree);
-  return { [STASH]: tree };
+  return { [STASH]: prepare(overlay) };
 }
 
 function prepare({ files, names, removed, order = [] }: Overlay): FileTree {
@@ -108,10 +108,13 @@ function prepare({ files, names, removed, order = [] }: Overlay): FileTree {
 
 export async function layOverlay(
   sandbox: Sandbox,
-  { names }: Overlay,
+  { names, removedGlobs = [] }: Overlay,
   offered: string | undefined,
 ): Promise<void> {
-  const tests = names.flatMap((name) => ["-o", "-name", name]).slice(1);
+  const tests = [
+    ...names.flatMap((name) => ["-o", "-name", name]),
+    ...removedGlobs.flatMap((glob) => ["-o", "-regex", `\\./${globSource(glob)}`]),
+  ].slice(1);
   const kept = offered
     ? posix.relative(sandbox.workdir, posix.resolve(sandbox.workdir, offered))
     : "";

@@ -1,6 +1,12 @@
 import { join } from "node:path";
 import { textFile } from "../../domain/files.js";
-import { type Launch, LONGEST_COMMAND_SECONDS, PATIENCE_MS, type Program } from "../adapter.js";
+import {
+  escapeSlashCommand,
+  type Launch,
+  LONGEST_COMMAND_SECONDS,
+  PATIENCE_MS,
+  type Program,
+} from "../adapter.js";
 import { isNative, platformPackage } from "../native.js";
 import { AGENT_HOME, MOUNTED, PLACEHOLDER_KEY, PROGRAM_HOME, RELAY_URL } from "../places.js";
 import { claudeCodeLayout } from "./layout.js";
@@ -29,8 +35,8 @@ export const claudeCode: Program = {
     },
   },
   layout: claudeCodeLayout,
-  escapeTask: (instruction) => (/^\s*\//.test(instruction) ? `Task:\n${instruction}` : instruction),
-  launch({ model, commandTimeoutSeconds }): Launch {
+  escapeTask: escapeSlashCommand,
+  launch({ provider, model, commandTimeoutSeconds }): Launch {
     const connection = {
       ANTHROPIC_BASE_URL: RELAY_URL,
       ANTHROPIC_API_KEY: PLACEHOLDER_KEY,
@@ -43,6 +49,10 @@ export const claudeCode: Program = {
       API_FORCE_IDLE_TIMEOUT: "0",
       CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: String(PATIENCE_MS),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      // It takes the gateway for Anthropic's own server, and the clouds refuse betas that they lack.
+      ...(["bedrock", "vertex"].includes(provider) && {
+        CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1",
+      }),
     };
     // These outrank the project's settings, which may name the company's own gateway.
     const settings = {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Reply } from "../../domain/messages.js";
 import { callIdFrom } from "../history.js";
 import { asObject, isObject, type Json, objectsIn, omit } from "../json.js";
-import { those, type Wire } from "./wire.js";
+import { type ToolOutput, those, type Wire } from "./wire.js";
 
 /** Google takes each field under two names. */
 const STATEFUL_FIELDS = ["cachedContent", "cached_content", "model"];
@@ -25,10 +25,13 @@ const callSchema = z
   })
   .transform(({ functionCall }) => functionCall);
 const outputSchema = z
-  .object({ functionResponse: z.object({ id: z.string(), response: z.looseObject({}) }) })
+  .object({
+    functionResponse: z.object({ id: z.string().optional(), response: z.looseObject({}) }),
+  })
   .transform(({ functionResponse: { id, response } }) => {
     const text = response.output ?? response.error ?? response.content;
-    return { callId: id, output: typeof text === "string" ? text : JSON.stringify(response) };
+    const output = typeof text === "string" ? text : JSON.stringify(response);
+    return { callId: id, output, ...(response.error !== undefined && { failed: true }) };
   });
 
 /** Google's generateContent. The model and the wish for a stream are in the path. */
@@ -69,8 +72,19 @@ export const geminiWire: Wire = {
     }),
   }),
 
-  outputsIn: ({ contents }) =>
-    objectsIn(contents).flatMap(({ parts }) => those(outputSchema, parts)),
+  outputsIn({ contents }): ToolOutput[] {
+    const parts = objectsIn(contents).map(({ parts }) => objectsIn(parts));
+    const all = parts.map((some) => those(outputSchema, some));
+    // OpenCode drops the ids. Its newest results are in the order of the calls before them.
+    const newest = all.findLastIndex((outputs) => outputs.length > 0);
+    const calls = parts[newest - 1]?.flatMap(({ functionCall }) => functionCall ?? []) ?? [];
+    return all.flatMap((outputs, turn) =>
+      outputs.flatMap((output, index) => {
+        if (output.callId !== undefined) return output;
+        return turn === newest ? { ...output, call: calls[index] } : [];
+      }),
+    );
+  },
 
   read(answer): Reply {
     const [{ content, finishReason }] = answerSchema.parse(answer).candidates;
