@@ -38,9 +38,16 @@ const callSchema = z.object({
 });
 export type ReadCall = z.infer<typeof callSchema>;
 
+const referenceSchema = z.object({
+  trajectory_id: z.string().nullish(),
+  trajectory_path: z.string().nullish(),
+  session_id: z.string().nullish(),
+});
+
 const resultSchema = z.object({
   source_call_id: z.string().nullish(),
   content: textSchema.nullish(),
+  subagent_trajectory_ref: z.array(referenceSchema).nullish(),
   extra: statusSchema.nullish(),
 });
 export type ReadResult = z.infer<typeof resultSchema>;
@@ -83,6 +90,7 @@ const versionSchema = z.object({ schema_version: z.string() });
 const rootSchema = z.object({
   agent: z.object({ name: z.string(), model_name: z.string().nullish() }),
   steps: z.array(z.unknown()).min(1),
+  subagent_trajectories: z.array(referenceSchema).nullish(),
   extra: z.object({ pawl_entries: entriesSchema, task: ifPresent(z.string()) }).nullish(),
 });
 
@@ -99,7 +107,31 @@ export async function readDocument(path: string): Promise<AtifDocument> {
   const steps = root.steps.map((step, index) =>
     parseWith(stepSchema, step, `${path}: step ${index + 1}`),
   );
+  const embedded = new Set(root.subagent_trajectories?.map(({ trajectory_id }) => trajectory_id));
+  for (const [index, step] of steps.entries()) {
+    const fault = faultIn(step, index + 1, embedded);
+    if (fault) throw new InputError(`${path}: step ${index + 1}: ${fault}`);
+  }
   return { ...root, steps };
+}
+
+/** Either fault means that part of the record is lost, so a replay of it would mislead. */
+function faultIn(
+  { step_id, observation }: ReadStep,
+  place: number,
+  embedded: ReadonlySet<unknown>,
+): string | undefined {
+  if (step_id !== place)
+    return `step_id: this is ${step_id}, so steps are missing or out of order.`;
+  const references = observation?.results.flatMap((result) => result.subagent_trajectory_ref ?? []);
+  // Before ATIF 1.7, a session's id alone named a subagent.
+  const dangling = references?.find(
+    ({ trajectory_id: id, trajectory_path: file, session_id: session }) =>
+      !file && (id ? !embedded.has(id) : !session),
+  );
+  if (!dangling) return undefined;
+  const name = dangling.trajectory_id ? `"${dangling.trajectory_id}"` : "it";
+  return `subagent_trajectory_ref: ${name} has no trajectory_path, and is not among subagent_trajectories.`;
 }
 
 function parseJson(text: string, path: string): unknown {

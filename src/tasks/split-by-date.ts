@@ -5,7 +5,7 @@ import { compareText, sortedById } from "./order.js";
 
 const NEWEST_FIRST = ["test", "validation", "train"] as const;
 type Part = (typeof NEWEST_FIRST)[number];
-type Dated = { id: string; family: string; createdAt?: string | undefined };
+type Dated = { id: string; family: string; createdAt?: string | undefined; unreadDate?: string };
 
 /**
  * Fills test with the newest tasks, then validation, then train. A task is left out if its family
@@ -43,6 +43,12 @@ export function splitByDate<T extends Dated>(
 }
 
 function newestFirst<T extends Dated>(tasks: readonly T[]): T[] {
+  const unread = tasks.find(({ unreadDate }) => unreadDate !== undefined);
+  if (unread) {
+    throw new InputError(
+      `split: the created_at of "${unread.id}" is "${unread.unreadDate}", which is not a date such as 2026-03-31 or 2026-03-31T12:00:00Z.`,
+    );
+  }
   const undated = tasks.find(({ createdAt }) => createdAt === undefined);
   if (undated) {
     throw new InputError(

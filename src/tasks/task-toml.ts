@@ -4,7 +4,7 @@ import { InputError } from "../domain/errors.js";
 import type { TaskSettings } from "../domain/task.js";
 import { parseWith } from "../system/validate.js";
 import { nameSchema, table } from "./fields.js";
-import { identityFields, identityOf } from "./identity.js";
+import { type Identity, identityFields, identityOf } from "./identity.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const LEGACY_SIZE = /^(?<amount>\d+(?:\.\d+)?)\s*(?<unit>[KMG])(?:i?B?)$/i;
@@ -36,7 +36,7 @@ const legacyMegabytes = z
 const metadataFields = {
   ...identityFields,
   language: identityFields.language.catch(undefined),
-  created_at: identityFields.created_at.catch(undefined),
+  created_at: z.unknown().optional(),
 };
 
 const absolutePath = z.string().trim().startsWith("/", "expected an absolute path");
@@ -97,6 +97,16 @@ export function parseTaskToml(text: string, path: string): TaskConfig {
   }
 }
 
+/** Only a split by date needs the date, so one that cannot be read is kept for that to name. */
+function datedIdentity(
+  id: string,
+  { created_at: written, ...labels }: TaskConfig["metadata"],
+): Identity & { unreadDate?: string } {
+  const date = identityFields.created_at.safeParse(written);
+  const identity = identityOf(id, { ...labels, created_at: date.data });
+  return date.success ? identity : { ...identity, unreadDate: String(written) };
+}
+
 export function unsupportedFeatures({ environment, verifier, steps }: TaskConfig): string[] {
   const features: [used: unknown, name: string][] = [
     [steps.length, "several steps ([[steps]])"],
@@ -131,7 +141,7 @@ export function settingsOf(
   }));
   const skillsDirectory = environment.skills_dir || COPIES_SKILLS.exec(dockerfile ?? "")?.[1];
   return {
-    ...identityOf(id, config.metadata),
+    ...datedIdentity(id, config.metadata),
     environment: environmentOf(config, dockerfile !== undefined),
     ...(environment.workdir && { workdir: environment.workdir }),
     ...(environment.pawl_dependencies && { dependencies: environment.pawl_dependencies }),

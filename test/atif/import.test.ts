@@ -54,6 +54,15 @@ describe("the file", () => {
     [json({ ...minimal, schema_version: "ATIF-v1.9" }), /schema_version: this is "ATIF-v1.9"/],
     [json({ ...minimal, agent: {} }), /agent\.name: /],
     [json(trajectory([])), /steps: /],
+    [json(trajectory([{}, { step_id: 3 }])), /step 2: step_id: this is 3, so steps are missing/],
+    [
+      json(
+        trajectory([
+          { observation: { results: [{ subagent_trajectory_ref: [{ trajectory_id: "x" }] }] } },
+        ]),
+      ),
+      /step 1: subagent_trajectory_ref: "x" has no/,
+    ],
     [json(trajectory([{}, badCall])), /step 2: tool_calls\.0\.arguments: /],
     [json(trajectory([{ message: 3 }])), /step 1: message: expected a string or a list/],
     [json(trajectory([{ extra: { pawl_entries: [{}] } }])), /step 1: extra\.pawl_entries\.0/],

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { cpSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { openStore } from "../../src/store/store.js";
@@ -30,6 +30,20 @@ it("finishes a run from a backup that was made while it worked", async () => {
   await expect(second.pawl.restore(first.home)).rejects.toThrow("is no backup");
   await first.pawl.down();
   open();
+
+  for (const [file, hashed] of [
+    ["pawl.db-wal", true],
+    ["pawl.db", true],
+    ["pawl.db-wal", false],
+    ["pawl.db", false],
+  ]) {
+    const cut = join(second.root, `cut-${file}-${hashed}`);
+    cpSync(backup, cut, { recursive: true });
+    truncateSync(join(cut, file), statSync(join(cut, file)).size - 100);
+    const { hashes, ...older } = JSON.parse(readFileSync(join(cut, "backup.json"), "utf8"));
+    if (!hashed) writeFileSync(join(cut, "backup.json"), JSON.stringify(older));
+    await expect(second.pawl.restore(cut)).rejects.toThrow(`${file} is cut short`);
+  }
 
   expect(await second.pawl.restore(backup)).toEqual({ runs: 1 });
   expect((await second.pawl.wait("kept")).outcomes.pass).toBe(4);

@@ -7,6 +7,7 @@ import { textFile } from "../../src/domain/files.js";
 import { MAX_TASKS, type Task, taskSettingsSchema } from "../../src/domain/task.js";
 import { MAX_TEXT_BYTES, MAX_TREE_BYTES } from "../../src/domain/task-limits.js";
 import { loadTasks } from "../../src/tasks/load.js";
+import { splitByDate } from "../../src/tasks/split-by-date.js";
 import { listTree, readListed } from "../../src/tasks/tree.js";
 import { type Files, folderOf, textIn } from "./folders.js";
 
@@ -289,3 +290,12 @@ describe("links and modes", () => {
     ]);
   });
 });
+
+test.each(["03/04/2026", "March 3, 2026", "2026-02-30", "20260303", "2026-03"])(
+  "a split by date names a created_at of %s",
+  async (date) => {
+    const task = await loadOne({ ...MINIMAL, "task.toml": `metadata.created_at = "${date}"` });
+    const sizes = { by: "date", unit: "tasks", train: 1, validation: 1, test: 1 };
+    expect(() => splitByDate([task], sizes)).toThrow(`created_at of "a" is "${date}"`);
+  },
+);
