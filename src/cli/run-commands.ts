@@ -82,6 +82,7 @@ export function addRunCommands(program: Command): void {
         ).choices(LAYOUT_NAMES),
       )
       .option("--dry-run", "print the diff and the evidence, and write nothing")
+      .option("--merge", "make only the run's edits, to the harness as it is now")
       .option("--force", "replace and delete the files of a harness of which the run has no copy"),
     async ({ pawl, terminal }, id: string, flags: ExportOptions & { to: string }) => {
       const exported = await pawl.export(id, flags.to, flags);

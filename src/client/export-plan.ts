@@ -1,6 +1,7 @@
 /** Works out which files an export changes in a folder. */
 
 import { knownAgentOf } from "../domain/agent-settings.js";
+import { InputError } from "../domain/errors.js";
 import {
   changedPaths,
   type HarnessFile,
@@ -17,16 +18,14 @@ import type { Fate } from "../executors/layout.js";
 import { isOwned } from "../harness/editing.js";
 import { canonicalPath, isHarnessPath } from "../harness/layout.js";
 import { isDirectory, type Listing, listFolder } from "../harness/listing.js";
+import { applyChange } from "../harness/merge.js";
 import { partsOf, place } from "../harness/placement.js";
 import { cluesAt, readHarness } from "../harness/read.js";
 import { readSaved } from "../harness/reader.js";
-import { withoutSecrets, withSecrets } from "../harness/secrets.js";
+import { isPersonal, withoutSecrets, withSecrets } from "../harness/secrets.js";
 import { survey } from "../harness/survey.js";
 import type { Change } from "./export-target.js";
 import type { Reading } from "./harnesses.js";
-
-/** A person's own settings, which their agent rewrites as they work. */
-const PERSONAL = /\.local\.\w+$/;
 
 export type Plan = {
   layout: LayoutName;
@@ -37,7 +36,7 @@ export type Plan = {
   holds(harness: HarnessFiles, change: Change): boolean;
 };
 
-type Run = Reading & { initial: HarnessFiles; chosen: HarnessFiles };
+type Run = Reading & { initial: HarnessFiles; chosen: HarnessFiles; merge: boolean };
 
 /** `asked` is a layout to convert to. Pawl's own layout otherwise takes the folder's. */
 export async function planExport(
@@ -57,7 +56,17 @@ export async function planExport(
     if (layout === layoutOf(files)) return files;
     return layout === "pawl" ? partsOf(files) : place(partsOf(files), inLayout(layout, found));
   };
-  const [initial, wanted] = [placed(run.initial), placed(run.chosen)];
+  const change = { before: placed(run.initial), after: placed(run.chosen) };
+  const marked = Object.fromEntries(
+    Object.entries(found).map(([path, file]) => [path, withoutSecrets(path, file)]),
+  );
+  const [initial, wanted] = run.merge
+    ? [marked, applyChange(marked, change)]
+    : [change.before, change.after];
+  if (!wanted)
+    throw new InputError(
+      `${to}: the run's edits conflict with later ones. Export to another folder, and merge by hand.`,
+    );
   const present =
     layout === "pawl"
       ? [...listing.keys(), ...pathsOf(found)].filter((path) => isHarnessPath(canonicalPath(path)))
@@ -80,11 +89,10 @@ export async function planExport(
     layout === "pawl" ? undefined : survey(path in wanted ? wanted : found, layout).fates.get(path);
   /** Unless the run edited them, pages, scripts and files that the agent never reads move on without it. */
   const matters = (path: string): boolean => {
+    if (isPersonal(path)) return false;
     if (edited.has(path) || (!(path in saved) && path in wanted)) return true;
     const { arrives, kind } = fateOf(path) ?? {};
-    return (
-      !PERSONAL.test(path) && arrives !== "never" && (isOwned(wanted, path) || kind === "rules")
-    );
+    return arrives !== "never" && (isOwned(wanted, path) || kind === "rules");
   };
 
   const changes = pathsOf(saved, wanted)
@@ -100,7 +108,7 @@ export async function planExport(
     });
   return {
     layout,
-    paths: pathsOf(wanted),
+    paths: pathsOf(wanted).filter((path) => !isPersonal(path)),
     changes,
     holds: (harness, { name, before }) => isSame(name, before, placed(harness)[name]),
   };

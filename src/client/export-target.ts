@@ -94,7 +94,7 @@ export async function requireNothingLost(
     ({ path, after }) => `${after === undefined ? "delete" : "replace"} ${path}`,
   );
   throw new InputError(
-    `${to}: exporting would ${losses.join(", ")}, of which this run has no copy. Choose another folder, or pass --force.`,
+    `${to}: exporting would ${losses.join(", ")}, of which this run has no copy. Choose another folder, pass --merge to take only the run's edits, or pass --force.`,
   );
 }
 

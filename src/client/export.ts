@@ -1,7 +1,14 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { InputError } from "../domain/errors.js";
-import { type HarnessFiles, LAYOUT_NAMES, type LayoutName, layoutOf } from "../domain/harness.js";
+import { InputError, messageOf } from "../domain/errors.js";
+import {
+  type HarnessFiles,
+  LAYOUT_NAMES,
+  type LayoutName,
+  layoutOf,
+  SECRET_MARK,
+  textOf,
+} from "../domain/harness.js";
 import { describeEffect } from "../domain/measured-edits.js";
 import { versionInUse } from "../domain/optimizer-version.js";
 import { diffHarnesses } from "../harness/diff.js";
@@ -23,6 +30,8 @@ export type ExportOptions = {
   dryRun?: boolean | undefined;
   /** Replace and delete files that no run has stored. Uncommitted work is safe even so. */
   force?: boolean | undefined;
+  /** Make only the run's edits, to the harness as the folder has it now. */
+  merge?: boolean | undefined;
 };
 
 export type Exported = {
@@ -42,12 +51,12 @@ export type Exported = {
 type Choice = { harness: string; earlier: string[] };
 
 export async function exportHarness(
-  { store }: ClientContext,
+  { store, emit }: ClientContext,
   id: string,
   folder: string,
   options: ExportOptions,
 ): Promise<Exported> {
-  const { round, optimizer, dryRun, force = false } = options;
+  const { round, optimizer, dryRun, force = false, merge = false } = options;
   const { config, kind, hidden } = await store.runs.spec(id);
   if (kind !== "evolution") {
     throw new InputError(
@@ -68,33 +77,40 @@ export async function exportHarness(
   const run = { agent: config.executor.agent, layout: config.layout, skipped: hidden };
   const plan = await planExport(
     to,
-    { ...run, chosen, initial: copies[0] ?? chosen },
+    { ...run, merge, chosen, initial: copies[0] ?? chosen },
     optimizer ? "pawl" : asked,
   );
   const changes = await onDisk(to, plan.changes);
 
-  if (!dryRun) {
-    const atRisk = changes.filter(({ before }) => before !== undefined);
-    const { holds } = plan;
-    // Any harness but the initial one is an earlier export, and nobody's work.
-    const isEarlierExport =
-      copies.findIndex((copy) => atRisk.every((change) => holds(copy, change))) > 0;
-    const hasCopy = (change: Change): boolean => copies.some((copy) => holds(copy, change));
-    if (atRisk.length > 0 && !isEarlierExport)
-      await requireNothingLost(to, atRisk, { hasCopy, force });
-    await applyChanges(to, changes);
+  const atRisk = changes.filter(({ before }) => before !== undefined);
+  // Any harness but the initial one is an earlier export, and nobody's work.
+  const isEarlierExport =
+    copies.findIndex((copy) => atRisk.every((change) => plan.holds(copy, change))) > 0;
+  const hasCopy = (change: Change): boolean => copies.some((copy) => plan.holds(copy, change));
+  if (atRisk.length > 0 && !isEarlierExport) {
+    await requireNothingLost(to, atRisk, { hasCopy, force: force || merge }).catch(
+      (error: unknown) => {
+        if (!dryRun) throw error;
+        emit({ kind: "notice", text: `The export itself would be refused. ${messageOf(error)}` });
+      },
+    );
   }
+  if (!dryRun) await applyChanges(to, changes);
+
   const side = (which: "before" | "after"): HarnessFiles =>
     Object.fromEntries(
       changes.flatMap(({ path, [which]: file }) => (file === undefined ? [] : [[path, file]])),
     );
   const measured = layoutOf(chosen);
-  const converted =
-    measured === "pawl" || measured === plan.layout
-      ? []
-      : [
-          `It was measured in the ${measured} layout. Only its rules at the start, its skills and Pawl's own code carry over.`,
-        ];
+  const marked = changes.filter(({ after }) => textOf(after)?.includes(SECRET_MARK));
+  const remarks = [
+    ![plan.layout, "pawl"].includes(measured) &&
+      `It was measured in the ${measured} layout. Only its rules at the start, its skills and Pawl's own code carry over.`,
+    merge && "The edits were measured without whatever has changed in the folder since.",
+    ...marked.map(
+      ({ path }) => `In ${path}, put your own values in place of each ${SECRET_MARK}….`,
+    ),
+  ].filter((remark) => remark !== false);
   return {
     harness,
     to,
@@ -102,7 +118,7 @@ export async function exportHarness(
     files: plan.paths,
     deleted: changes.filter(({ after }) => after === undefined).map(({ path }) => path),
     diff: diffHarnesses(side("before"), side("after")),
-    evidence: optimizer ? [] : [...(await evidenceFor(store, id, harness)), ...converted],
+    evidence: optimizer ? [] : [...(await evidenceFor(store, id, harness)), ...remarks],
   };
 }
 

@@ -12,6 +12,7 @@ import {
   layoutOf,
   pathsOf,
 } from "../domain/harness.js";
+import { straysAbove } from "../harness/above.js";
 import { findCommit, listCommit } from "../harness/commit-listing.js";
 import { DEFAULT_HARNESS } from "../harness/default.js";
 import { CONFIGURATION_NAMES, isHarnessPath, LAYOUT } from "../harness/layout.js";
@@ -102,7 +103,7 @@ export async function openSides(
     // What git ignores stays in the folder whichever commit is checked out.
     for (const [path, listed] of disk)
       if (listed.ignored && !listing.has(path)) listing.set(path, listed);
-    return open(name, { folder: tracked, listing, disk }, reading);
+    return open(name, { folder: tracked, commit, listing, disk }, reading);
   };
   const sides: Opened[] = [];
   for (const name of names) {
@@ -134,7 +135,12 @@ export async function openSides(
 
 async function open(
   name: string,
-  { folder, listing, disk }: { folder: string; listing: Listing; disk: Listing },
+  {
+    folder,
+    commit,
+    listing,
+    disk,
+  }: { folder: string; commit?: string; listing: Listing; disk: Listing },
   { agent, layout }: Reading,
 ): Promise<Opened> {
   const clues = cluesAt(folder, { layout, agent: knownAgentOf(agent) });
@@ -147,7 +153,8 @@ async function open(
   });
   const { fates } = survey(files, agent);
   const ruleOrder = [...disk.keys()].filter((path) => fates.get(path)?.kind === "rules");
-  return { name, files, strays, ruleOrder };
+  const above = await straysAbove(files, folder, commit);
+  return { name, files, strays: [...strays, ...above], ruleOrder };
 }
 
 /** Sentences on what of a harness the agent does not get, one for each cause. */

@@ -57,6 +57,9 @@ export function textAsFile(text: string, executable: boolean): HarnessFile {
   return executable ? { bytes: Buffer.from(text), executable } : text;
 }
 
+/** Begins what stands for a secret in a settings file. */
+export const SECRET_MARK = "PAWL_SECRET_";
+
 /** `start` is in the first request. `on-demand` comes when the agent's work calls for it. */
 export const ARRIVALS = ["start", "on-demand", "never"] as const;
 export type Arrival = (typeof ARRIVALS)[number];

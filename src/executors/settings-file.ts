@@ -1,9 +1,11 @@
 /** Settings in JSON or TOML, with hooks and MCP servers in the shape that the agents share. */
+
 import { isDeepStrictEqual } from "node:util";
 import * as toml from "smol-toml";
 import stripJsonComments from "strip-json-comments";
 import { z } from "zod";
 import { messageOf } from "../domain/errors.js";
+import { SECRET_MARK } from "../domain/harness.js";
 import type { Fate, Folder, Setting } from "./layout.js";
 
 type Values = Record<string, unknown>;
@@ -50,8 +52,11 @@ export function settingsFates(folder: Folder, paths: readonly string[]): Fate[] 
     const { values, problem } = readSettings(folder, path);
     if (problem) return { path, kind: "settings", arrives: "never", why: problem };
     const { inForce, offline } = sortSettings(values);
-    const why =
-      offline.length > 0 ? `a sandbox has no network for ${offline.join(", ")}` : undefined;
+    const shortfalls = [
+      offline.length > 0 && `a sandbox has no network for ${offline.join(", ")}`,
+      folder.text(path)?.includes(SECRET_MARK) && "marks stand for values that may be secrets",
+    ];
+    const why = shortfalls.filter(Boolean).join("; ") || undefined;
     return { path, kind: "settings", arrives: "start", why, inForce };
   });
 }

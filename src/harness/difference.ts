@@ -5,6 +5,9 @@ import { changedPaths, type HarnessFiles } from "../domain/harness.js";
 import { folderOf } from "./links.js";
 import { type Survey, survey } from "./survey.js";
 
+const IDLE_SETTINGS =
+  "those settings cannot act here, where Pawl fixes the model, approves every call and has no network";
+
 export type Unreached = { path: string; why: string };
 
 export type Difference = {
@@ -29,11 +32,7 @@ export function differenceTo(
     if (arriving.length === 0) return fates[0]?.why;
     if (arriving.every(({ inForce }) => inForce)) {
       const [is, was = {}] = arriving.map(({ inForce }) => inForce);
-      const idle =
-        "it is to settings that do nothing here, where Pawl fixes the model and approves every call";
-      return isDeepStrictEqual(is, was)
-        ? (arriving.find(({ why }) => why)?.why ?? idle)
-        : undefined;
+      return isDeepStrictEqual(is, was) ? IDLE_SETTINGS : undefined;
     }
     if (arriving.some(({ kind }) => kind !== "rules")) return undefined;
     const [was, is] = [rulesOf(old, path), rulesOf(now, path)];

@@ -20,9 +20,9 @@ import {
   LAYOUT,
 } from "./layout.js";
 import { type Listing, mayHoldHarness } from "./listing.js";
-import { isImportable } from "./mentions.js";
+import { isImportable, isPage } from "./mentions.js";
 import { bytesOf, Reader, type Stray } from "./reader.js";
-import { survey } from "./survey.js";
+import { loadFiles, survey } from "./survey.js";
 
 const MAY_CONFIGURE = /\/(skills|hooks|plugins?|tools?)\/|\.(md|jsonc?|toml|rules)$/;
 const NEAR_MISS = /^((agents?|claude|notes?|hooks?|skill)\.\w+$|(\.\w+\/)?skills\/|tools\/[^/]+$)/i;
@@ -143,12 +143,23 @@ function straysOf(
       ? `${title} does not read it; for Pawl's own layout, set \`layout: pawl\``
       : undefined;
   };
-  const away = imports.filter((path) => /^(~\/|\/|\.\.\/).*\.\w+$/.test(path));
+  // A layout also tries its usual names, which nobody need have written.
+  const { rules } = loadFiles(files);
+  const isImported = (path: string): boolean => {
+    const name = posix.basename(path);
+    return rules.some(({ text }) => text.match(/@\S+/g)?.some((word) => word.includes(name)));
+  };
+  const away = imports.filter((path) => /^~?\/.*\.\w+$/.test(path));
+  const lacking = imports.filter(
+    (path) =>
+      isPage(path) && !/^(~?\/|\.\.\/)/.test(path) && !reader.links.find(path) && isImported(path),
+  );
   return [
     ...[...reader.listing.keys()].flatMap((path) => {
       const why = path in files ? undefined : whyLeftOut(path);
       return why ? reader.stray(path, why) : [];
     }),
+    ...lacking.map((path) => reader.stray(path, "it is imported, and there is no such file")),
     ...away.map((path) => reader.stray(path, "it is imported from outside the harness's folder")),
   ];
 }

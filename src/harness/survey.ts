@@ -7,7 +7,7 @@ import { PROGRAMS } from "../executors/index.js";
 import type { Fate, FileKind, Loaded } from "../executors/layout.js";
 import { agentLayoutOf, CONFIGURATION_NAMES, codeIn, loadOwnLayout } from "./layout.js";
 import { folderOf, type LinkedFolder } from "./links.js";
-import { isPage, isScript, pathsNamedIn } from "./mentions.js";
+import { helpersOf, isPage, pathsNamedIn, scriptsRunBy } from "./mentions.js";
 import { nativeFor, pathIn } from "./placement.js";
 
 export type Survey = Omit<Loaded, "others"> & {
@@ -134,8 +134,8 @@ class Surveyor {
   private noteScripts(): void {
     if (!knownAgentOf(this.agent)) return;
     for (const { text } of agentLayoutOf(this.files)?.settingsIn(this.folder) ?? []) {
-      for (const path of pathsNamedIn(text, ""))
-        if (isScript(path) || this.isOwned(path)) this.mention(path, "script");
+      const owned = [...pathsNamedIn(text, "")].filter((path) => this.isOwned(path));
+      for (const path of [...owned, ...scriptsRunBy(text)]) this.mention(path, "script");
     }
   }
 
@@ -152,6 +152,8 @@ class Surveyor {
     const text = textOf(this.files[real]) ?? "";
     // A skill's other files may be whole libraries, and matter only where they point out of it.
     if (kind === "asset" && !LEAVES_SKILL.test(text)) return;
+    if (kind === "script")
+      for (const helper of helpersOf(real, text)) this.mention(helper, "script");
     const isProse = ["rules", "skill", "command", "subagent"].includes(kind);
     for (const other of pathsNamedIn(text, real)) {
       // From page to page, only within a folder of pages, or a README would bring the whole manual.

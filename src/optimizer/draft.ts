@@ -4,6 +4,7 @@ import { type HarnessFiles, pathsOf } from "../domain/harness.js";
 import { differenceTo } from "../harness/difference.js";
 import { editObjection, isOwned } from "../harness/editing.js";
 import { MAX_HARNESS_FILES, sizeOf } from "../harness/layout.js";
+import { isPersonal } from "../harness/secrets.js";
 import type { TrainingEpisode } from "../store/training-view.js";
 import type { Editable } from "./file-tools.js";
 import { findLeak } from "./leaks.js";
@@ -40,6 +41,7 @@ export class Draft implements Editable {
 
   refusal(path: string, action: "write" | "delete"): string | undefined {
     const { editable, initial } = this.rules;
+    if (isPersonal(path)) return `${path} is one person's own, and may not change.`;
     if (editable && !ignore().add(editable).ignores(path))
       return `${path} may not change. You may change ${editable.join(", ")}.`;
     // Each task would still have its own copy, so the deletion could not be measured.

@@ -1,7 +1,7 @@
 /** Text from tasks and models must not move the cursor, retitle the window or reorder a line. */
 export function harmless(text: string): string {
   return text.replace(
-    /(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu,
+    /(?![\n\t]|\r\n)[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

@@ -82,7 +82,7 @@ it("holds the optimizer to the paths that it may edit, and shows it no key", () 
 });
 
 it("exports what was measured, and its diff does the same", async () => {
-  const { diff } = await pawl.export("tuned", folder, { dryRun: true });
+  const { stdout: diff } = await project.cli(["export", "tuned", "--to", folder, "--dry-run"]);
   execFileSync("git", ["apply", "--whitespace=nowarn"], { cwd: folder, input: diff });
   expect(hashHarness((await read(folder)).files)).toBe(best);
   git("reset", "-q", "--hard");
@@ -101,6 +101,8 @@ it("exports what was measured, and its diff does the same", async () => {
 
   const elsewhere = join(project.root, "new/folder");
   await pawl.export("tuned", elsewhere);
+  expect(readdirSync(join(elsewhere, ".claude"))).toEqual(["skills"]);
+  project.write("new/folder", { ".claude/settings.local.json": PERSONAL });
   expect(hashHarness((await read(elsewhere)).files)).toBe(best);
 });
 
@@ -110,6 +112,18 @@ it("leaves alone a page and a plan that have moved on since the run", async () =
   await pawl.export("tuned", folder);
   expect(repository.read(".claude/plans/new.md")).toBe("A plan.\n");
   expect(repository.read("README.md")).toBe("Newer.\n");
+});
+
+it("makes only the run's edits where the rules have moved on", async () => {
+  repository.commit(undefined, {
+    "AGENTS.md": `\uFEFFFirst.\r\n${RULES.slice(1)}`,
+    ".claude/rules/later.md": "Later.\n",
+  });
+  await expect(pawl.export("tuned", folder)).rejects.toThrow("--merge");
+  await pawl.export("tuned", folder, { merge: true });
+  expect(repository.read("AGENTS.md")).toBe(`\uFEFFFirst.\r\n${RULES.slice(1)}Be brief.\r\n`);
+  expect(repository.read(".claude/rules/later.md")).toBe("Later.\n");
+  expect(repository.read("docs/style.md")).toBe("Write 42.\n");
 });
 
 it.each([

@@ -160,6 +160,32 @@ it("ablates by the user's own file names, and says when a page gives a solution 
   ]);
 });
 
+it("names the rules above a subfolder's harness, and an import that is missing", async () => {
+  const { folder, commit } = createRepository(project, "nested");
+  commit("one", { "CLAUDE.md": "Top.\n", "app/CLAUDE.md": "@gone.md\n" });
+  commit("two", { "CLAUDE.md": "Changed.\n" });
+  const config = { ...settings, harness: join(folder, "app") };
+  const { files, unreached } = await pawl.preview(config, { harnesses: ["one", "two"] });
+  expect(unreached).toEqual([{ path: "../CLAUDE.md", why: expect.stringContaining("above") }]);
+  expect(files).toContainEqual(expect.objectContaining({ path: "gone.md", arrives: "never" }));
+});
+
+it("keeps a person's own rules out of the report", async () => {
+  const harness = project.write("personal", {
+    "CLAUDE.md": "Ours.\n",
+    "CLAUDE.local.md": "Private.\n",
+  });
+  const tasks = project.writeTasks("single", { one: answerTask("Solve.") });
+  const run = await pawl.compare({ ...settings, tasks }, "none", harness, { repeats: 1 });
+  await run.wait();
+  expect(model.requests.some(({ messages }) => messages[0].content.includes("Private."))).toBe(
+    true,
+  );
+  await project.cli(["report", run.id, "--out", "personal.md"]);
+  const report = readFileSync(join(project.root, "personal.md"), "utf8");
+  expect([report.includes("Ours."), report.includes("Private.")]).toEqual([true, false]);
+});
+
 it("init finds rules that are only in .claude/CLAUDE.md, and those of the agent that it is asked for", async () => {
   const folder = project.write("hidden", {
     ".claude/CLAUDE.md": "Ours.\n",

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { inLayout, layoutOf } from "../../src/domain/harness.js";
+import { inLayout, layoutOf, pathsOf } from "../../src/domain/harness.js";
 import { differenceTo } from "../../src/harness/difference.js";
 import { findGiveaways } from "../../src/harness/giveaways.js";
 import { loadHarness } from "../../src/harness/load.js";
@@ -141,22 +141,92 @@ describe("Claude Code's layout", () => {
   });
 
   it("stores no key of the settings, and can put each back", async () => {
-    const secrets = ["a1b2c3d4e5f6g7h8", "Zm9vYmFyYmF6cXV4", "hunter2", "ghp_0123456789abcdefghij"];
+    const secrets = [
+      "a1b2c3d4e5f6g7h8",
+      "Zm9vYmFyYmF6cXV4",
+      "hunter2",
+      "ghp_0123456789abcdefghij",
+      "madeup1",
+    ];
     const saved = JSON.stringify({
       env: {
         SERVICE_API_KEY: secrets[0],
         MAX_THINKING_TOKENS: "31999",
+        SORT_KEY: "created_at_desc",
+        DB_PASS: secrets[4],
         DB: `postgres://me:${secrets[2]}@db/x`,
       },
       permissions: {
         allow: [`Bash(curl -H "Authorization: Bearer ${secrets[1]}")`, `Bash(gh ${secrets[3]})`],
       },
     });
-    const path = ".claude/settings.local.json";
+    const path = ".claude/settings.json";
     const { files } = await read(folderWith({ [path]: saved }), "claude-code");
     expect(secrets.filter((secret) => files[path].includes(secret))).toEqual([]);
-    expect(JSON.parse(files[path]).env.MAX_THINKING_TOKENS).toBe("31999");
+    expect(JSON.parse(files[path]).env).toMatchObject({
+      MAX_THINKING_TOKENS: "31999",
+      SORT_KEY: "created_at_desc",
+    });
     expect(withSecrets(files[path], saved)).toBe(saved);
+  });
+
+  it("keeps none of a person's own variables or approved commands, and says so", async () => {
+    const path = ".claude/settings.local.json";
+    const settings = {
+      env: { ANYTHING: "private", DEBUG: "1", MAX_THINKING_TOKENS: "31999" },
+      permissions: { allow: ["Bash(mysql -pprivate)"], deny: ["Bash(rm:*)"] },
+    };
+    const { files, why } = await read(
+      folderWith({ [path]: JSON.stringify(settings) }),
+      "claude-code",
+    );
+    expect(files[path]).not.toContain("private");
+    expect(JSON.parse(files[path])).toMatchObject({
+      env: { DEBUG: "1", MAX_THINKING_TOKENS: "31999" },
+      permissions: { deny: ["Bash(rm:*)"] },
+    });
+    expect(why[path]).toContain("marks stand for");
+  });
+
+  it("takes what a hook runs with its helpers, and not the code that it checks", async () => {
+    const commands = [
+      "python3 scripts/context.py",
+      "cd scripts && ./second.sh",
+      "mypy calc.py pkg2/core.py",
+      "uv run python -u top.py",
+    ];
+    const { files } = await read(
+      folderWith({
+        ".claude/settings.json": JSON.stringify({
+          hooks: { Stop: [{ hooks: commands.map((command) => ({ type: "command", command })) }] },
+        }),
+        "scripts/context.py":
+          "import calc, json\nfrom helper import text\nfrom lib.deep import more\n",
+        "scripts/second.sh": '. "$(dirname "$0")/shared.sh"; python calc.py',
+        "top.py": "import calc\n",
+        ...Object.fromEntries(
+          [
+            "scripts/helper.py",
+            "scripts/lib/deep.py",
+            "scripts/shared.sh",
+            "scripts/other.py",
+            "calc.py",
+            "pkg2/core.py",
+          ].map((path) => [path, ""]),
+        ),
+      }),
+      "claude-code",
+    );
+    expect(pathsOf(files).slice(1)).toEqual([
+      ...[
+        "scripts/context.py",
+        "scripts/helper.py",
+        "scripts/lib/deep.py",
+        "scripts/second.sh",
+        "scripts/shared.sh",
+        "top.py",
+      ],
+    ]);
   });
 
   it("gives the builtin agent the same rules and skills, and says what only the program reads", async () => {
@@ -284,7 +354,7 @@ it("knows which settings can act in a sandbox", () => {
   expect(after(".mcp.json", { mcpServers: { own: { command: "./serve" } } }).same).toBe(false);
   expect(after(".mcp.json", { mcpServers: { docs: { url: "https://example.com" } } })).toEqual({
     same: true,
-    unreached: [{ path: ".mcp.json", why: "a sandbox has no network for docs" }],
+    unreached: [{ path: ".mcp.json", why: expect.stringContaining("has no network") }],
   });
 });
 

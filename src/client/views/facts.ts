@@ -1,5 +1,9 @@
 import type { Config } from "../../domain/config.js";
+import type { HarnessFiles } from "../../domain/harness.js";
+import { hashValue } from "../../domain/hash.js";
+import { shortHash } from "../../domain/short-hash.js";
 import { diffHarnesses } from "../../harness/diff.js";
+import { isPersonal } from "../../harness/secrets.js";
 import type { ClientContext } from "../context.js";
 import { type KeptEdit, keptEdits } from "../kept-edits.js";
 import { type RunStatus, storedStatus } from "../status.js";
@@ -21,11 +25,16 @@ export async function readFacts(context: ClientContext, id: string): Promise<Run
   const { protocol, host, seed } = config;
   const tasks = await store.runs.tasks(id);
   const settings = { protocol, host, seed, sandbox, tasks: tasks.length };
-  const diffTo = async (harness = harnesses[0]): Promise<string> =>
-    diffHarnesses(
-      await store.content.getHarness(harnesses[0]),
-      await store.content.getHarness(harness),
+  // A report is for sharing.
+  const shown = async (hash: string): Promise<HarnessFiles> =>
+    Object.fromEntries(
+      Object.entries(await store.content.getHarness(hash)).map(([path, file]) => [
+        path,
+        isPersonal(path) ? `[a personal file, ${shortHash(hashValue(file))}]\n` : file,
+      ]),
     );
+  const diffTo = async (harness = harnesses[0]): Promise<string> =>
+    diffHarnesses(await shown(harnesses[0]), await shown(harness));
   if (status.kind !== "evolution") {
     const diff = status.kind === "compare" ? await diffTo(harnesses[1]) : "";
     return { status, settings, scores: [], diff, edits: [] };
