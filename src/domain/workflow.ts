@@ -43,6 +43,8 @@ export type EvolutionInput = RunInput & {
   hasQa: boolean;
   /** A run that must end first. */
   after: string | undefined;
+  /** The user ended the search just before the workflow continued as new. */
+  finishRequested?: boolean;
 };
 
 export type QaInput = Pick<RunInput, "run" | "progress"> & { wakeEveryMs: number };

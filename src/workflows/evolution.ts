@@ -13,6 +13,7 @@ import { AdaptiveProtocol } from "./race.js";
 export async function evolution(input: EvolutionInput, soFar?: never): Promise<void> {
   const { run, after, adaptive, grader } = input;
   const control = new RunControl(run, input.progress);
+  control.finishRequested = input.finishRequested ?? false;
 
   await control.supervise(async () => {
     if (after && !soFar) await activities.untilEnded(run, after);
@@ -29,7 +30,8 @@ export async function evolution(input: EvolutionInput, soFar?: never): Promise<v
     // The user may add rounds at any time until the test begins.
     await control.handlersFinished();
     if (!selected || goesOn()) {
-      return continueAsNew({ ...input, progress: control.progress }, protocol.state);
+      const { progress, finishRequested } = control;
+      return continueAsNew({ ...input, progress, finishRequested }, protocol.state);
     }
 
     const { harness, round, roundsRun, qa } = selected;
