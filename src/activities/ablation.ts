@@ -1,13 +1,11 @@
 import type { PartEffect } from "../domain/ablation.js";
-import type { Comparison } from "../domain/comparison.js";
 import type { Conclusion } from "../domain/run.js";
 import { compareOutcomes } from "../search/compare.js";
+import { effectOf, unlessCollapsed } from "../search/verdicts.js";
 import { meanTokens, reportOn } from "./harness-report.js";
+import { recordsOf } from "./panel.js";
 import type { RunContext } from "./run-context.js";
 import { pairUp, type Side } from "./sides.js";
-
-/** An interval within this far of zero, on both sides, is taken to show no effect. */
-const NEGLIGIBLE = 0.05;
 
 /** The parts share the level, so that the chance of any false verdict among them stays at 5%. */
 export async function ablationResult(
@@ -16,9 +14,11 @@ export async function ablationResult(
   without: readonly Side[],
 ): Promise<Conclusion> {
   const report = await reportOn(run, whole);
+  const collapsed = (await recordsOf(run).report())?.collapsed;
   const parts = (run.spec.parts ?? []).map((part, index): PartEffect => {
     const side = without[index] as Side;
-    const comparison = compareOutcomes(pairUp(run, side, whole), 1 / without.length);
+    const measured = compareOutcomes(pairUp(run, side, whole), 1 / without.length);
+    const comparison = unlessCollapsed(measured, collapsed);
     const uses = Object.entries(report.use).filter(
       ([used]) =>
         used === part.name || [":", "/"].some((mark) => used.startsWith(part.name + mark)),
@@ -33,11 +33,4 @@ export async function ablationResult(
     };
   });
   return { state: "completed", ablate: { harness: whole.harness, parts, reports: [report] } };
-}
-
-function effectOf({ verdict, interval }: Comparison, neverActed: boolean): PartEffect["effect"] {
-  if (verdict !== "undecided") return verdict === "better" ? "helps" : "hurts";
-  return neverActed || interval.every((end) => Math.abs(end) <= NEGLIGIBLE)
-    ? "does nothing"
-    : "undecided";
 }

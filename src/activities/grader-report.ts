@@ -18,6 +18,7 @@ import { rubricOf } from "../grading/grade.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { agreementOf, findCollapse, isMistake, measure } from "../search/grader/agreement.js";
 import { seededRandom, shuffled } from "../search/random.js";
+import { unlessCollapsed } from "../search/verdicts.js";
 import type { Episode } from "../store/episodes.js";
 import { type Gate, throughGate } from "./gate.js";
 import {
@@ -46,13 +47,12 @@ export function measureGrader(run: RunContext, signal: AbortSignal): Promise<unk
   });
 }
 
-/** No comparison is `better` by the word of a grader that has collapsed. */
+/** Takes back every `better` in a conclusion, however deep it lies, if the grader has collapsed. */
 export async function heldToGrader(run: RunContext, conclusion: Conclusion): Promise<Conclusion> {
   const collapsed = (await recordsOf(run).report())?.collapsed;
   if (!collapsed) return conclusion;
-  const blocked = { verdict: "undecided", caveat: `the grader has collapsed: ${collapsed}` };
   return JSON.parse(JSON.stringify(conclusion), (_, value) =>
-    value?.verdict === "better" ? { ...value, ...blocked } : value,
+    value?.verdict === "better" ? unlessCollapsed(value, collapsed) : value,
   );
 }
 

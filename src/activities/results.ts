@@ -61,7 +61,7 @@ export async function measurementResult(
   const outcomes = first.episodes.map(outcomeOf);
   const errors = outcomes.filter((outcome) => outcome === "error").length;
   const passes = outcomes.filter((outcome) => outcome === "pass").length;
-  const score = passes / Math.max(1, outcomes.length - errors);
+  const score = errors < outcomes.length ? passes / (outcomes.length - errors) : null;
   const episodes = summarizeEpisodes(first.episodes, run.tasks);
   return { state: "completed", eval: { harness: first.harness, score, errors, episodes, reports } };
 }
@@ -117,7 +117,16 @@ export async function evolutionResult(run: RunContext, selection: Selection): Pr
 
 function testedAlone(comparison: Comparison): Comparison {
   const caveat = "the initial harness was selected, so it was tested alone";
-  return { ...comparison, interval: [0, 0], errors: comparison.errors / 2, caveat };
+  const errors = comparison.errors / 2;
+  const errorsBySide = { baseline: errors, candidate: 0 };
+  return {
+    ...comparison,
+    interval: [0, 0],
+    errors,
+    errorsBySide,
+    errorsMayHideHarm: false,
+    caveat,
+  };
 }
 
 function contextOf(run: RunContext, baseline: Side, candidate: Side, split?: Split): GainContext {

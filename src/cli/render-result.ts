@@ -42,7 +42,9 @@ export function renderResult(status: Exclude<RunStatus, { kind: "mining" }>): st
     return lines(
       renderEpisodes(episodes),
       "",
-      `Passed ${percent(score)} of the ${plural(episodes.length - errors, "episode")} with a verdict${unscored}.`,
+      score === null
+        ? "No score: every episode ended in an error."
+        : `Passed ${percent(score)} of the ${plural(episodes.length - errors, "episode")} with a verdict${unscored}.`,
       ...renderReports(reports),
     );
   }
@@ -70,7 +72,9 @@ function renderComparison(title: string, comparison: Comparison): string {
       `  ${kind} (${comparison[kind].length}): ${someOf(comparison[kind])}`,
   );
   return lines(
-    `${title} on ${plural(tasks, "task")}: ${percent(baseline)} -> ${percent(candidate)}, ${points(difference)} points (95% interval ${points(interval[0])} to ${points(interval[1])})`,
+    tasks === 0
+      ? `${title}: no score`
+      : `${title} on ${plural(tasks, "task")}: ${percent(baseline)} -> ${percent(candidate)}, ${points(difference)} points (95% interval ${points(interval[0])} to ${points(interval[1])})`,
     `Verdict: ${verdict}${caveat ? ` (${caveat})` : ""}`,
     ...doubtsAbout(comparison).map((doubt) => `  ${doubt}`),
     ...listed,

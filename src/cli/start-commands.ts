@@ -4,6 +4,8 @@ import {
   type AblateOptions,
   type DemoOptions,
   type ExperimentOptions,
+  type FailIf,
+  gateFailure,
   HOST_NAMES,
   InputError,
   type RunStatus,
@@ -13,7 +15,7 @@ import { follow } from "./follow.js";
 
 type Flags = { config?: string; id?: string; detach?: boolean; repeats?: number; harness?: string };
 
-type ForCi = { failIf?: "worse" | "not-better"; summary?: string };
+type ForCi = { failIf?: FailIf; summary?: string };
 
 export function longCommand(program: Command, usage: string, description: string): Command {
   return program
@@ -99,7 +101,7 @@ export function addStartCommands(program: Command): void {
       .option("--no-fork", "run the candidate afresh, even where it could fork from the baseline")
       .option("--force", "run even if the agent would get the same from both sides")
       .addOption(
-        new Option("--fail-if <verdict>", "exit with 1 on this result")
+        new Option("--fail-if <verdict>", "exit with 1 on this result, or if errors may hide it")
           .choices(["worse", "not-better"])
           .conflicts("detach"),
       )
@@ -128,9 +130,11 @@ export function addStartCommands(program: Command): void {
         const { writeReport } = await import("../report/write.js");
         await summarize((await writeReport(context.pawl, run.id, "markdown")).text);
       }
-      const verdict = status.result?.verdict;
-      const fails = { worse: verdict === "worse", "not-better": verdict !== "better" };
-      if (flags.failIf && fails[flags.failIf]) process.exitCode ||= EXIT.failed;
+      const collapsed = status.grader?.report?.collapsed;
+      const failure = flags.failIf && gateFailure(flags.failIf, status.result, collapsed);
+      if (!failure) return;
+      context.terminal.notice(`--fail-if ${flags.failIf} fails: ${failure}.`);
+      process.exitCode ||= EXIT.failed;
     },
   );
 

@@ -38,6 +38,7 @@ export type {
 export { CANCELLING } from "../domain/run.js";
 export type { ResumeRequest } from "../domain/workflow.js";
 export { compareOutcomes } from "../search/compare.js";
+export { type FailIf, gateFailure } from "../search/verdicts.js";
 export { VERSION } from "../system/paths.js";
 export type { WorkerOptions } from "../workers/shared.js";
 export type { BuildOptions } from "./build.js";

@@ -8,6 +8,7 @@ import { InputError } from "../domain/errors.js";
 import { pathsOf } from "../domain/harness.js";
 import { canFork, loadHarness } from "../harness/load.js";
 import { removalsOf } from "../harness/parts.js";
+import type { FailIf } from "../search/verdicts.js";
 import { parseWith } from "../system/validate.js";
 import type { ClientContext } from "./context.js";
 import {
@@ -34,6 +35,8 @@ export type CompareOptions = MeasureOptions & {
   fork?: boolean | undefined;
   /** Runs even if Pawl finds that the agent would get the same from both sides. */
   force?: boolean | undefined;
+  /** The gate that the result is for. Tasks that could never give a verdict are then refused. */
+  failIf?: FailIf | undefined;
 };
 
 export type AblateOptions = EvalOptions & {
@@ -69,7 +72,7 @@ export async function startCompare(
   context: ClientContext,
   config: Config,
   sides: { baseline: string; candidate: string; tracked: string },
-  { id, repeats, fork = true, force }: CompareOptions,
+  { id, repeats, fork = true, force, failIf }: CompareOptions,
 ): Promise<string> {
   const { baseline, candidate, tracked } = sides;
   const reading = readingOf(context, config);
@@ -100,6 +103,7 @@ export async function startCompare(
     config,
     forks,
     cautions,
+    needsVerdict: failIf !== undefined,
     repeats: repeatsOf(repeats, 3),
     harnesses: [before.files, after.files],
     ruleOrder: [...new Set([...after.ruleOrder, ...before.ruleOrder])],

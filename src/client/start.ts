@@ -6,6 +6,7 @@ import { type RunSpec, runIdSchema, splitSizes } from "../domain/run.js";
 import type { RejectedTask, Task } from "../domain/task.js";
 import { findGiveaways } from "../harness/giveaways.js";
 import { sizeOf } from "../harness/layout.js";
+import { MIN_CLUSTERS } from "../search/sign-flip.js";
 import type { Charge } from "../store/ledger.js";
 import type { NewRun } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
@@ -40,6 +41,7 @@ export type RunRequest = {
   forks?: boolean;
   ruleOrder?: string[];
   cautions?: string[];
+  needsVerdict?: boolean;
   parts?: RunSpec["parts"];
   experiment?: RunSpec["experiment"];
   qa?: RunSpec["qa"];
@@ -111,6 +113,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const loaded = await loadSuite(config);
   if (loaded.tasks.some(({ task }) => task.dependencies))
     requireLocal(context, "Mined tasks use dependencies that are installed on this machine alone.");
+  if (request.needsVerdict) requireFamilies(loaded.tasks.map(({ task }) => task));
   const graded = grader && (await storeGrader(context, grader, loaded));
   const sandbox = await sandboxKindFor(context, config, loaded);
 
@@ -119,6 +122,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const admit = evolving ? admitForSplits : admitSuite;
   const admitted = await admit(context, loaded, config, { kind: sandbox, reuse: true });
   reportRejections(context, admitted.rejected, admitted.tasks.length);
+  if (request.needsVerdict) requireFamilies(admitted.tasks);
   const tasks = evolving
     ? arrangeAroundGrader(admitted.tasks, config, graded?.taught ?? [])
     : admitted.tasks.map((task) => ({ ...task, split: undefined }));
@@ -176,6 +180,14 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     best: spec.harnesses[0],
   } as const;
   return { id, spec, tasks, progress, checks };
+}
+
+function requireFamilies(tasks: readonly { family: string }[]): void {
+  const families = new Set(tasks.map(({ family }) => family)).size;
+  if (families >= MIN_CLUSTERS) return;
+  throw new InputError(
+    `This comparison could never reach a verdict, so no episode was run: that takes ${MIN_CLUSTERS} families of tasks, and it has ${families}. Add tasks of other families, or leave out --fail-if to see the scores alone.`,
+  );
 }
 
 function giveawayCautions(harnesses: readonly HarnessFiles[], tasks: readonly Task[]): string[] {

@@ -20,6 +20,9 @@ export const comparisonSchema = z.object({
   interval: z.tuple([z.number(), z.number()]),
   /** Episodes without a verdict, on both sides. */
   errors: z.number(),
+  errorsBySide: z.object({ baseline: z.number(), candidate: z.number() }).optional(),
+  /** It is `undecided`, and would be `worse` with every error scored against the candidate. */
+  errorsMayHideHarm: z.boolean().optional(),
   verdict: z.enum(["better", "worse", "undecided"]),
   /** Why the verdict is `undecided`, when noise is not the reason. */
   caveat: z.string().optional(),

@@ -294,8 +294,8 @@ export type EpisodeSummary = z.infer<typeof episodeSummarySchema>;
 
 export const evalResultSchema = z.object({
   harness: z.string(),
-  /** The share of episodes with a verdict that passed. */
-  score: z.number(),
+  /** The share of episodes with a verdict that passed. Null if none has a verdict. */
+  score: z.number().nullable(),
   errors: z.number(),
   episodes: z.array(episodeSummarySchema),
   reports: z.array(harnessReportSchema),

@@ -42,7 +42,9 @@ export function compareOutcomes(pairs: readonly PairedOutcomes[], levelShare = 1
 
   const difference = meanOf(observed);
   const families = observed.clusters.length;
-  const errors = total(tasks.map(({ baseline, candidate }) => baseline.errors + candidate.errors));
+  const errorsOf = (side: Side): number => total(tasks.map((task) => task[side].errors));
+  const errorsBySide = { baseline: errorsOf("baseline"), candidate: errorsOf("candidate") };
+  const errors = errorsBySide.baseline + errorsBySide.candidate;
   const low = leastLead(gain, difference, verdict === "better" ? pValue : 1, levelShare);
   const high = 0 - leastLead(loss, -difference, verdict === "worse" ? pValue : 1, levelShare);
   const caveat = verdict === "undecided" ? caveatFor(observed, errors, levelShare) : undefined;
@@ -52,6 +54,8 @@ export function compareOutcomes(pairs: readonly PairedOutcomes[], levelShare = 1
     difference,
     interval: families < MIN_CLUSTERS ? [-1, 1] : [low, high],
     errors,
+    errorsBySide,
+    errorsMayHideHarm: verdict === "undecided" && errors > 0 && isWorseAtWorst(tasks, levelShare),
     verdict,
     ...(caveat && { caveat }),
     pValue,
@@ -115,6 +119,12 @@ function caveatFor(observed: Case, errors: number, levelShare: number): string |
   if (verdict === "undecided") return undefined;
   const unjudged = errors === 1 ? "1 error" : `${errors} errors`;
   return `the candidate looks ${verdict}, but not with ${errors > 0 ? unjudged : "the missing episodes"} scored against that verdict`;
+}
+
+/** A larger loss never raises the p-value, so no other way of scoring the errors gives `worse` alone. */
+function isWorseAtWorst(tasks: readonly TalliedTask[], levelShare: number): boolean {
+  const losses = sumsOf(caseAgainstErrors(tasks, "candidate", "baseline")).map((gain) => -gain);
+  return isSignificant(pValueOfGain(losses, levelShare));
 }
 
 function caseAgainstErrors(tasks: readonly TalliedTask[], winner: Side, loser: Side): Case {

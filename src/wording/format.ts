@@ -20,6 +20,10 @@ export function percent(fraction: number): string {
   return `${(100 * fraction).toFixed(1)}%`;
 }
 
+export function scoreOrNone(score: number | null): string {
+  return score === null ? "no score" : percent(score);
+}
+
 export function dollars(usd: number | null): string {
   return usd === null ? "cost unknown" : `$${usd.toFixed(2)}`;
 }

@@ -8,7 +8,7 @@ import type {
   RunStatus,
 } from "../client/index.js";
 import { describeExpression } from "../domain/expression.js";
-import { clip, count, percent, plural, points, range, type Table } from "./format.js";
+import { clip, count, percent, plural, points, range, scoreOrNone, type Table } from "./format.js";
 
 const REFERENCES = {
   locked: "the locked set",
@@ -32,10 +32,11 @@ export function agreementInBrief(status: RunStatus): string {
 
 export function taskScore(status: RunStatus): string | undefined {
   if (!status.result) return undefined;
-  if (status.kind === "eval") return percent(status.result.score);
+  if (status.kind === "eval") return scoreOrNone(status.result.score);
   if (status.kind !== "compare" && status.kind !== "evolution") return undefined;
-  const { baseline, candidate } = status.kind === "compare" ? status.result : status.result.test;
-  return `${percent(baseline)} -> ${percent(candidate)}`;
+  const { baseline, candidate, tasks } =
+    status.kind === "compare" ? status.result : status.result.test;
+  return tasks === 0 ? scoreOrNone(null) : `${percent(baseline)} -> ${percent(candidate)}`;
 }
 
 export function describeShare({ agreement, interval }: Agreement): string {

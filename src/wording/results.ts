@@ -14,13 +14,25 @@ export function stateOfEpisode(
   return outcome ?? (purpose === "imported" ? "ungraded" : "unfinished");
 }
 
-export function doubtsAbout({ verdict, caveat, difference, errors }: Comparison): string[] {
+export function doubtsAbout(comparison: Comparison): string[] {
+  const {
+    verdict,
+    caveat,
+    difference,
+    errors,
+    errorsBySide: sides,
+    errorsMayHideHarm,
+  } = comparison;
+  const bySide = sides
+    ? `: ${count(sides.baseline)} of the baseline's and ${count(sides.candidate)} of the candidate's`
+    : "";
   return [
     verdict === "undecided" &&
       !caveat &&
       difference !== 0 &&
       "Chance alone could give this difference. More tasks would narrow the interval.",
-    errors > 0 && `${plural(errors, "episode")} had no verdict.`,
+    errors > 0 && `${plural(errors, "episode")} had no verdict${bySide}.`,
+    errorsMayHideHarm === true && "With those scored against the candidate, it is worse.",
   ].filter((doubt) => doubt !== false);
 }
 

@@ -1,5 +1,5 @@
 import type { Budget, RunStatus, Spend } from "../client/index.js";
-import { compact, count, dollars, duration, percent, plural, points, since } from "./format.js";
+import { compact, count, dollars, duration, plural, points, scoreOrNone, since } from "./format.js";
 
 /** Fewer episodes say little about the pace. */
 const EPISODES_FOR_A_PACE = 5;
@@ -41,7 +41,7 @@ export function headline(status: RunStatus): string {
   if (!status.result || status.kind === "import" || status.kind === "grader") return "";
   if (status.kind === "build") return status.result.done ? "done" : "not done";
   if (status.kind === "mining") return plural(status.result.admitted.length, "task");
-  if (status.kind === "eval") return percent(status.result.score);
+  if (status.kind === "eval") return scoreOrNone(status.result.score);
   if (status.kind === "ablate") return plural(status.result.parts.length, "part");
   const { difference, verdict } = status.kind === "compare" ? status.result : status.result.test;
   return `${points(difference)} ${verdict}`;

@@ -19,7 +19,7 @@ const HEADLINES = {
   compare: {
     better: "The edit helped",
     worse: "The edit did harm",
-    undecided: "The edit made no difference that these tasks can show",
+    undecided: "These tasks cannot tell whether the edit helped or did harm",
   },
   evolution: {
     better: "The new harness is better",
@@ -30,14 +30,18 @@ const HEADLINES = {
 
 function compared(kind: keyof typeof HEADLINES, comparison: Comparison): Verdict {
   const { baseline, candidate, difference, interval, verdict, caveat, tasks } = comparison;
+  const remarks = present([caveat && `${capital(caveat)}.`, ...doubtsAbout(comparison)]);
+  if (tasks === 0) return plain("No verdict", "There is no score to compare.", ...remarks);
   const basis = plural(tasks, kind === "evolution" ? "held-out task" : "task");
   return {
-    tone: TONES[verdict],
-    headline: HEADLINES[kind][verdict],
+    tone: comparison.errorsMayHideHarm ? "bad" : TONES[verdict],
+    headline: comparison.errorsMayHideHarm
+      ? "No verdict: errors may hide harm"
+      : HEADLINES[kind][verdict],
     figure: `${points(difference)} points`,
     lead: `on ${basis} (95% interval ${range(interval)}), from ${percent(baseline)} to ${percent(candidate)}.`,
     effect: { difference, interval },
-    remarks: present([caveat && `${capital(caveat)}.`, ...doubtsAbout(comparison)]),
+    remarks,
   };
 }
 
@@ -124,6 +128,8 @@ function outcomeOf(status: RunStatus): Verdict {
     }
     case "eval": {
       const { score, errors, episodes } = status.result;
+      if (score === null)
+        return { ...plain("No score", "Every episode ended in an error."), tone: "bad" };
       return plain(
         `The harness passed ${percent(score)}`,
         `That is of the ${plural(episodes.length - errors, "episode")} with a verdict.`,
