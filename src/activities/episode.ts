@@ -17,6 +17,8 @@ import { gradingOptions } from "./panel.js";
 import type { RunContext } from "./run-context.js";
 
 const FAILURES_BEFORE_ERROR = 3;
+/** Each restart pays for the episode again. */
+const MAX_RESTARTS = 8;
 
 /**
  * Runs an episode to its outcome, or goes on with it. An episode that has one costs nothing. It forks
@@ -60,7 +62,7 @@ async function play(
     ? stageProblem(run, position)
     : run.problem(position));
   const bench = new TaskBench(task, await gradingOptions(run, gate, run.tasks[position], signal));
-  const { maxTurns, timeoutSeconds } = executor;
+  const { maxTurns, maxEpisodeTokens: maxTokens, timeoutSeconds } = executor;
   const harness = await run.harness(claim.episode.harness);
   const outside = outsideAgentOf(executor.agent);
   const hasVerdict = !outside && source?.grade && source.grade.outcome !== "error";
@@ -77,7 +79,12 @@ async function play(
     harness,
     source: origin && canFork(origin.harness, harness) ? origin : undefined,
     model: gate.paidModel("executor", executor),
-    limits: { maxTurns, timeoutSeconds, commandTimeoutSeconds: sandbox.commandTimeoutSeconds },
+    limits: {
+      maxTurns,
+      maxTokens,
+      timeoutSeconds,
+      commandTimeoutSeconds: sandbox.commandTimeoutSeconds,
+    },
   };
   return outside ? playOutside(run, gate, outside, setup) : playEpisode(setup);
 }
@@ -86,10 +93,16 @@ async function play(
 async function recover(error: unknown, gate: Gate, claim: Claim): Promise<void> {
   if (error instanceof PausedError || error instanceof SupersededError || isStoreFailure(error))
     throw error;
-  if (error instanceof DivergedError) return claim.restart(error.message);
+  if (error instanceof DivergedError) {
+    if (claim.episode.generation < MAX_RESTARTS) return claim.restart(error.message);
+    return claim.finish(
+      ungraded("error", `given up after ${MAX_RESTARTS} restarts: ${error.message}`),
+    );
+  }
   if (error instanceof SandboxUnavailableError)
     return gate.waitFor(`the sandbox: ${error.message}`);
 
+  await gate.checkMachine();
   await claim.countFailure();
   // The model layer has already retried whatever can be retried.
   if (error instanceof ModelError || claim.episode.failures >= FAILURES_BEFORE_ERROR) {

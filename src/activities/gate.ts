@@ -5,6 +5,7 @@ import type { Purpose } from "../domain/episode.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import { isFinalTest } from "../domain/purpose.js";
 import type { Pause } from "../domain/run.js";
+import { estimateInputTokens } from "../models/metering.js";
 import { type Completion, ModelError } from "../models/model.js";
 import { type Call, callWithRetries, type Timed } from "../models/retry.js";
 import { describeBudget, exhaustedUnit, type Reserve, reserveFor } from "../search/budget.js";
@@ -13,6 +14,8 @@ import type { Role } from "../store/ledger.js";
 import type { RunState } from "../store/runs.js";
 import { WAIT_RENEWAL_MS } from "../store/waits.js";
 import { diskShortage } from "../system/disk.js";
+import { missingInstall } from "../system/paths.js";
+import { type Funds, type PlannedCall, UnaffordableError } from "./calls-in-flight.js";
 import type { RunContext } from "./run-context.js";
 
 const RECHECK_MS = 500;
@@ -40,11 +43,16 @@ export class Gate {
     this.signal.throwIfAborted();
     const state = await this.run.store.runs.state(this.run.id);
     if (state.pause || state.concluded) throw new PausedError();
-    const shortage = diskShortage(this.run.dependencies.home);
-    if (shortage) await this.pause({ by: "configuration", reason: shortage });
+    await this.checkMachine();
     const unit = exhaustedUnit(state.budget, state.spent, this.reserve(state));
     if (unit) await this.pauseAtBudget(unit, state);
     return state;
+  }
+
+  /** Pauses the run for a fault of this machine that any work would meet. */
+  async checkMachine(): Promise<void> {
+    const reason = diskShortage(this.run.dependencies.home) ?? missingInstall();
+    if (reason) await this.pause({ by: "configuration", reason });
   }
 
   async awaitVariables(): Promise<void> {
@@ -69,7 +77,12 @@ export class Gate {
   paidModel(role: Role, settings: ModelSettings): PaidModel {
     return async (request): ReturnType<PaidModel> => {
       const model = await this.run.model(settings);
-      return this.pay(role, settings, (signal) => model.complete(request, signal));
+      return this.pay(
+        role,
+        settings,
+        (signal) => model.complete(request, signal),
+        estimateInputTokens(request),
+      );
     };
   }
 
@@ -78,11 +91,15 @@ export class Gate {
     role: Role,
     settings: ModelSettings,
     call: Call<Result>,
+    inputTokens: number,
   ): Promise<Timed<Result>> {
     const { run, signal } = this;
     return callWithRetries(await run.model(settings), call, {
       signal,
-      inTurn: (request) => run.dependencies.models.withSlot(settings, run.id, signal, request),
+      inTurn: (request) =>
+        run.dependencies.models.withSlot(settings, run.id, signal, () =>
+          this.withinBudget({ role, settings, inputTokens }, request),
+        ),
       beforeAttempt: async () => void (await this.pass()),
       onWait: (reason) => this.reportWait(reason && `the ${role}'s model: ${reason}`),
       onCost: (charge) => run.store.runs.charge(run.id, role, charge),
@@ -114,8 +131,24 @@ export class Gate {
     await renew();
   }
 
-  private pauseAtBudget(unit: keyof Budget, state: RunState): Promise<never> {
-    const reason = describeBudget(unit, state.budget, state.spent, this.reserve(state));
+  private async withinBudget<T extends Completion | ModelError>(
+    call: PlannedCall,
+    request: () => Promise<T>,
+  ): Promise<T> {
+    const readFunds = async (): Promise<Funds> => {
+      const state = await this.pass();
+      return { ...state, kept: this.reserve(state) };
+    };
+    try {
+      return await this.run.callsInFlight.send(call, readFunds, this.signal, request);
+    } catch (error) {
+      if (!(error instanceof UnaffordableError)) throw error;
+      return this.pauseAtBudget(error.unit, await this.pass(), error.needed);
+    }
+  }
+
+  private pauseAtBudget(unit: keyof Budget, state: RunState, nextCall?: number): Promise<never> {
+    const reason = describeBudget(unit, state.budget, state.spent, this.reserve(state), nextCall);
     return this.pause({ by: "budget", unit, reason });
   }
 

@@ -19,6 +19,7 @@ import type { Role } from "../store/ledger.js";
 import type { Store } from "../store/store.js";
 import { TrainingView } from "../store/training-view.js";
 import { type Environment, pickVariables } from "../system/environment.js";
+import { CallsInFlight } from "./calls-in-flight.js";
 import type { ModelQueues } from "./model-queue.js";
 
 const ID_LENGTH = 16;
@@ -40,6 +41,7 @@ export type Problem = { task: Task; plan: GradingPlan; uploads?: Record<string, 
 export class RunContext {
   /** Holds the run's `concurrency` across its parallel workflows. */
   readonly withSlot: LimitFunction;
+  readonly callsInFlight = new CallsInFlight();
   readonly training: TrainingView;
   readonly lineage = new Lineage((hash) => this.cached(`files ${hash}`, () => this.files(hash)));
   private readonly cache = new Map<string, Promise<unknown>>();

@@ -1,5 +1,5 @@
 import { seedFrom } from "../domain/hash.js";
-import type { EntryOf } from "../domain/journal.js";
+import { type EntryOf, tokensSpentIn } from "../domain/journal.js";
 import { type Message, NO_USAGE, type Reply, type ToolSpec } from "../domain/messages.js";
 import { type Completion, ModelError, type ModelRequest, refusalOf } from "../models/model.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
@@ -16,6 +16,7 @@ export type EffectsOptions = {
   /** Names the episode apart from its run, so that equal runs draw equal seeds. */
   seedKey: string;
   timeoutSeconds: number;
+  maxTokens?: number | undefined;
 };
 
 /** The agent's only ways to touch the world. Each goes through the journal. */
@@ -23,6 +24,7 @@ export class Effects {
   readonly journal: Journal;
   private modelCalls = 0;
   private busyMs = 0;
+  private tokens = 0;
 
   constructor(private readonly options: EffectsOptions) {
     this.journal = options.journal;
@@ -31,6 +33,10 @@ export class Effects {
   /** Made of recorded durations, so that pauses, outages and restarts take nothing from it. */
   get secondsLeft(): number {
     return this.options.timeoutSeconds - this.busyMs / 1000;
+  }
+
+  get tokensLeft(): number {
+    return (this.options.maxTokens ?? Infinity) - this.tokens;
   }
 
   seed(...parts: readonly (string | number)[]): number {
@@ -48,6 +54,7 @@ export class Effects {
       this.journal.replay("model", (recorded) => recorded.prompt === prompt) ??
       (await this.buyReply({ messages, tools, seed: this.seed(this.modelCalls) }, prompt));
     this.busyMs += entry.durationMs;
+    this.tokens += tokensSpentIn([entry]);
     const refusal = entry.reply && refusalOf(entry.reply);
     if (refusal) throw refusal;
     return entry.reply;

@@ -1,5 +1,6 @@
 import { type Grade, type GradingPlan, ungraded, type Work } from "../domain/episode.js";
 import type { FileTree } from "../domain/files.js";
+import { tokensSpentIn } from "../domain/journal.js";
 import { checkedAfterLastEdit, stepsOf } from "../domain/trace.js";
 import { gradeChanges, type Rubric, rubricOf, settle } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
@@ -33,7 +34,12 @@ export type EpisodeSetup = {
   outside?: Session;
   model: PaidModel;
   seedKey: string;
-  limits: { maxTurns: number; timeoutSeconds: number; commandTimeoutSeconds: number };
+  limits: {
+    maxTurns: number;
+    timeoutSeconds: number;
+    commandTimeoutSeconds: number;
+    maxTokens?: number;
+  };
 };
 
 /** Takes an executor's episode from wherever its record ends to a grade. */
@@ -140,7 +146,7 @@ function optionsFor(
     limits.timeoutSeconds,
     bench.task.agent.timeoutSeconds ?? Infinity,
   );
-  return { journal, model, seedKey, timeoutSeconds };
+  return { journal, model, seedKey, timeoutSeconds, maxTokens: limits.maxTokens };
 }
 
 async function act(
@@ -158,10 +164,7 @@ async function act(
     source: source.episode.id,
     paidCalls: calls.length - shared.length,
     sharedCalls: shared.length,
-    sharedTokens: shared.reduce(
-      (sum, { usage }) => sum + usage.inputTokens + usage.outputTokens,
-      0,
-    ),
+    sharedTokens: tokensSpentIn(shared),
   };
   return { ...result, fork, checked: checkedAfterLastEdit(stepsOf(entries)), changedFiles: [] };
 }

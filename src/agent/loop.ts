@@ -77,6 +77,7 @@ class Agent {
 
     while (this.turn < role.maxTurns) {
       if (this.effects.secondsLeft <= 0) return "time-limit";
+      if (this.effects.tokensLeft <= 0) return "token-limit";
       this.turn += 1;
       const asked = await this.ask(conversation);
       if (!asked) return "context-full";

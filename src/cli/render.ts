@@ -1,6 +1,7 @@
 import type { Estimate, Round, RunStatus } from "../client/index.js";
 import { CANCELLING, describeEffect } from "../client/index.js";
 import { describeClosed, isLedByQa } from "../wording/findings.js";
+import { compact } from "../wording/format.js";
 import { agreementInBrief } from "../wording/grader.js";
 import { headline, renderSpend, renderStage, resumeCommand } from "../wording/run.js";
 import { clip, count, dollars, lines, plural, someOf, table } from "./format.js";
@@ -10,22 +11,37 @@ import { renderQa } from "./render-qa.js";
 
 import { renderResult } from "./render-result.js";
 export function renderEstimate(estimate: Estimate): string {
-  const { run, episodes, reservedEpisodes, executorTokens, executorUsd, maxOptimizerCalls } =
-    estimate;
+  const { run, episodes, reservedEpisodes, maxOptimizerCalls } = estimate;
   const tasks = Object.entries(estimate.tasks)
     .filter(([, size]) => size > 0)
     .map(([split, size]) => (split === "all" ? count(size) : `${count(size)} ${split}`));
   const reserved =
     reservedEpisodes > 0 ? `, ${count(reservedEpisodes)} of them for the final test` : "";
   const optimizer = maxOptimizerCalls > 0 ? ` and ${count(maxOptimizerCalls)} optimizer calls` : "";
-  const cost = executorUsd === undefined ? "" : ` (${dollars(executorUsd)})`;
   return lines(
     `Starting ${run} in ${estimate.sandbox}. Tasks: ${tasks.join(", ")}.`,
     `Estimate: ${plural(episodes, "episode")}${reserved}; at most ${count(estimate.maxExecutorCalls)} executor turns${optimizer}.`,
     estimate.detectable && renderDetectable(estimate.detectable),
-    executorTokens !== undefined &&
-      `Going by this model's last run, that is about ${count(executorTokens)} executor tokens${cost}.`,
+    renderCost(estimate),
   );
+}
+
+function renderCost(estimate: Estimate): string {
+  const { basis, executorTokens, executorUsd, optimizerTokens, optimizerUsd } = estimate;
+  const cost = (usd: number | undefined): string => dollars(usd ?? null);
+  const opening =
+    basis === "guess" ? "At a guess, with no cache" : "Going by this model's last run";
+  return lines(
+    `${opening}, that is about ${count(executorTokens)} executor tokens (${cost(executorUsd)}).`,
+    optimizerTokens > 0 &&
+      `The optimizer may add ${count(optimizerTokens)} tokens (${cost(optimizerUsd)}).`,
+  );
+}
+
+function renderProjection({ projected }: RunStatus): string | undefined {
+  if (!projected) return undefined;
+  const { tokens, usd } = projected;
+  return `about ${compact(tokens)} tokens${usd === null ? "" : ` (${dollars(usd)})`} in all`;
 }
 
 function renderDetectable({
@@ -50,7 +66,8 @@ export function renderProgress(status: RunStatus): string {
     ? describeClosed(status)
     : `${count(pass + fail + error)} of about ${count(status.estimatedEpisodes)} episodes${errors}`;
   const { tokens, usd } = status.spent;
-  return `${status.id}: ${renderStage(status)} | ${done} | ${plural(tokens, "token")}${usd === null ? "" : `, ${dollars(usd)}`}`;
+  const projection = status.projected ? `, of ${renderProjection(status)}` : "";
+  return `${status.id}: ${renderStage(status)} | ${done} | ${plural(tokens, "token")}${usd === null ? "" : `, ${dollars(usd)}`}${projection}`;
 }
 
 export function renderStatus(status: RunStatus): string {
@@ -71,6 +88,7 @@ export function renderStatus(status: RunStatus): string {
     renderQa(status),
     lines(
       `Spent: ${renderSpend(spent)}.`,
+      status.projected && `Going by its episodes so far, it will take ${renderProjection(status)}.`,
       !status.result && budget.length > 0 && `Budget: ${budget.join(", ")}.`,
       rejected.length > 0 && `Not admitted: ${someOf(rejected.map((task) => task.id))}.`,
       pause && pause.reason !== CANCELLING.reason && `Go on with: ${resumeCommand(status)}`,

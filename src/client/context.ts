@@ -16,9 +16,13 @@ export type Estimate = {
   /** Upper bounds, from the limits on turns. */
   maxExecutorCalls: number;
   maxOptimizerCalls: number;
-  /** Known once this home has run the same executor model. */
-  executorTokens: number | undefined;
+  /** What the executor's figures go by. The optimizer's are always a guess. */
+  basis: "last run" | "guess";
+  executorTokens: number;
+  /** Absent for a model that has no price. */
   executorUsd: number | undefined;
+  optimizerTokens: number;
+  optimizerUsd: number | undefined;
 };
 
 /** What happens while a call is under way, for a caller that shows progress. */

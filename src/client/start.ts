@@ -12,7 +12,7 @@ import type { NewRun } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
 import { companionOf } from "./companion.js";
 import type { ClientContext } from "./context.js";
-import { estimate } from "./estimate.js";
+import { defaultBudget, estimate } from "./estimate.js";
 import { arrangeAroundGrader, openGrader, storeGrader } from "./grader-inputs.js";
 import { openOptimizerHarness } from "./harnesses.js";
 import {
@@ -74,7 +74,8 @@ export async function launch(
   planned: readonly PlannedRun[],
 ): Promise<void> {
   const { runs } = context.store;
-  const pairs = planned.map((run) => ({ run, companion: companionOf(run) }));
+  const bounded = await Promise.all(planned.map((run) => withBudget(context, run)));
+  const pairs = bounded.map((run) => ({ run, companion: companionOf(run) }));
   const backend = await wake(context);
   for (const { run, companion } of pairs) {
     if (!(await runs.create(run, ...(companion ? [companion] : [])))) throw taken(run.id);
@@ -82,6 +83,14 @@ export async function launch(
       await runs.charge(role === "qa" && companion ? companion.id : run.id, role, charge);
   }
   for (const { id } of planned) await carryOn(context, backend, id, { replaceVariables: true });
+}
+
+async function withBudget(context: ClientContext, run: PlannedRun): Promise<PlannedRun> {
+  const budget = await defaultBudget(context, run.spec);
+  if (!budget) return run;
+  const text = `No budget is set, so ${run.id} gets one from its estimate: it pauses at ${budget.tokens?.toLocaleString("en-US")} tokens.`;
+  context.emit({ kind: "notice", text });
+  return { ...run, spec: { ...run.spec, config: { ...run.spec.config, budget } } };
 }
 
 /** Checks everything that a run needs, cheapest first. */

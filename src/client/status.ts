@@ -25,6 +25,7 @@ import { type BuildStatus, buildStatus } from "./build-status.js";
 import type { ClientContext } from "./context.js";
 import { type QaSummary, summarizeQa } from "./findings.js";
 import { miningStatus } from "./mining-status.js";
+import { type Projection, project } from "./projection.js";
 import { type Backend, findBackend, wake, workflowOf } from "./service.js";
 
 const POLL_MS = 100;
@@ -48,6 +49,8 @@ type Common = Progress & {
   id: string;
   state: "running" | "paused" | "waiting" | "completed" | "cancelled" | "failed";
   spent: Spend;
+  /** What it will have spent at its end, going by the episodes that have finished. */
+  projected: Projection | undefined;
   budget: Budget;
   ledger: LedgerLine[];
   outcomes: Record<Outcome, number>;
@@ -146,6 +149,9 @@ async function readStatus(
     conclusion || pause || isAtRest ? undefined : obstacle(backend, spec, await waits.longest(id));
   const { executor, optimizer, note } = spec.config;
   const graders = new GraderRecords(context.store, id, spec);
+  const outcomes = await episodes.countOutcomes(id);
+  const { estimatedEpisodes } = spec;
+  const finishedTokens = conclusion || spec.qa ? 0 : await episodes.finishedTokens(id);
   return {
     id,
     kind: spec.kind,
@@ -159,8 +165,9 @@ async function readStatus(
     spent,
     budget,
     ledger,
-    outcomes: await episodes.countOutcomes(id),
-    estimatedEpisodes: spec.estimatedEpisodes,
+    outcomes,
+    estimatedEpisodes,
+    projected: project({ ledger, outcomes, finishedTokens, estimatedEpisodes }),
     models: { executor: executor.model, optimizer: optimizer?.model },
     history: await runs.rounds(id),
     versions: await context.store.versions.list(id),

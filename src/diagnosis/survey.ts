@@ -18,6 +18,7 @@ const CUT_SHORT: Partial<Record<Ending, string>> = {
   "harness-failed": "the harness's code hit a limit",
   "turn-limit": "ran out of turns",
   "time-limit": "ran out of time",
+  "token-limit": "ran out of tokens",
   "context-full": "ran out of context",
 };
 

@@ -26,6 +26,8 @@ export const repeatsSchema = z.int().min(1).max(100);
 
 export const executorSettingsSchema = modelSettingsSchema.extend({
   maxTurns: z.int().min(1).max(10_000).default(100),
+  /** Input and output tokens of all an episode's calls, cached ones included. */
+  maxEpisodeTokens: z.int().positive().default(5_000_000),
   /** Time in model calls and commands. Pauses and outages do not count. */
   timeoutSeconds: z.number().positive().default(2700),
   agent: agentSettingsSchema.default("builtin"),

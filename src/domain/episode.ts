@@ -23,6 +23,7 @@ export const endingSchema = z.enum([
   "stopped",
   "turn-limit",
   "time-limit",
+  "token-limit",
   "context-full",
   "harness-failed",
 ]);

@@ -75,3 +75,8 @@ export const entrySchema = z.discriminatedUnion("kind", [
 ]);
 export type Entry = z.infer<typeof entrySchema>;
 export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>;
+
+export function tokensSpentIn(entries: readonly Entry[]): number {
+  const calls = entries.filter((entry) => entry.kind === "model");
+  return calls.reduce((sum, { usage }) => sum + usage.inputTokens + usage.outputTokens, 0);
+}

@@ -12,6 +12,9 @@ export const RESUME_UPDATE = "resume";
 /** Short, since a workflow task that a killed worker held waits this long for another. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 5000;
 
+/** In a workflow's own code these fail the run. Temporal would retry them without end. */
+export const WORKFLOW_BUGS = ["TypeError", "RangeError", "ReferenceError"];
+
 export type ResumeRequest = {
   /** Replaces the limits that it names. */
   budget?: Budget | undefined;

@@ -1,5 +1,5 @@
 import { messageOf } from "../domain/errors.js";
-import type { Reply } from "../domain/messages.js";
+import { NO_USAGE, type Reply } from "../domain/messages.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import type { Environment } from "../system/environment.js";
 import { chatAnswers } from "./answers/chat.js";
@@ -68,7 +68,10 @@ export class Connection {
       return await this.readAnswer(received, sent);
     } catch (error) {
       signal?.throwIfAborted();
-      throw error;
+      if (!(error instanceof ModelError && error.details.unanswered)) throw error;
+      const usage = { ...NO_USAGE, inputTokens: tokensIn(sent) };
+      const cost = { usage, usd: costOf(this.settings, usage) };
+      throw new ModelError(error.kind, error.message, { ...error.details, cost });
     }
   }
 
@@ -130,7 +133,9 @@ export class Connection {
     const stray = `answered with something other than a JSON object: ${text}`;
     const error = failure
       ? endpoint.complaint(failure, JSON.stringify(failure))
-      : endpoint.error("transient", broke ?? (began ? "ended its stream early" : stray));
+      : endpoint.error("transient", broke ?? (began ? "ended its stream early" : stray), {
+          unanswered: broke !== undefined,
+        });
     // A prompt that does not fit is not billed, even if the stream had opened.
     if (!began || error.kind === "overflow") throw error;
     const cost = this.costOf(

@@ -16,6 +16,11 @@ import { dispatcherFor } from "./proxy.js";
 
 const MAX_MESSAGE_CHARACTERS = 500;
 
+/** A gateway stopped waiting for the model. 524 is Cloudflare's. */
+const GATEWAY_TIMEOUTS = [504, 524];
+/** The connection was made, and then lost. */
+const HUNG_UP = ["UND_ERR_SOCKET", "ECONNRESET"];
+
 type Sent = { method: "GET" | "POST"; headers: Record<string, string>; body?: string };
 type Prepared = Sent & { dispatcher: Dispatcher };
 
@@ -58,6 +63,7 @@ export class Endpoint {
       {
         retryAfterMs: retryAfterMs(response?.headers["retry-after"]?.toString(), Date.now()),
         unknownModel: status === 404 || /model_not_found/.test(complaint.labels),
+        unanswered: GATEWAY_TIMEOUTS.includes(status < 300 ? (complaint.status ?? status) : status),
       },
     );
   }
@@ -102,11 +108,13 @@ export class Endpoint {
       const contentType = String(response.headers["content-type"]);
       return { response, bytes: Buffer.concat(chunks), contentType, broke };
     } catch (error) {
-      if (stop.signal.aborted) throw this.error("transient", tooLong);
+      if (stop.signal.aborted) throw this.error("transient", tooLong, { unanswered: true });
       // When every address of a name refuses, Node's error has a code and no message.
       const code = String(asObject(error).code ?? "");
       const reason = messageOf(error) || code;
-      throw this.error(sortConnectionError(code, reason), `cannot be reached: ${reason}`);
+      throw this.error(sortConnectionError(code, reason), `cannot be reached: ${reason}`, {
+        unanswered: HUNG_UP.includes(code),
+      });
     } finally {
       clearTimeout(deadline);
       signal?.removeEventListener("abort", abort);

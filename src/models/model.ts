@@ -34,7 +34,9 @@ export type ModelErrorDetails = {
   retryAfterMs?: number;
   /** The server may not have a model of this name. */
   unknownModel?: boolean;
-  /** Of a reply that had begun, which the provider may bill. */
+  /** No reply came, but the model may have worked on the request. */
+  unanswered?: boolean;
+  /** Of a request that the provider may bill. */
   cost?: Cost;
 };
 

@@ -8,6 +8,8 @@ const PROBE: ModelRequest = {
   seed: 0,
 };
 const TRANSIENT_RETRIES = 3;
+/** Tries of one request that may each have been billed, whatever their errors say of an outage. */
+const BILLED_TRIES = 8;
 
 export type Delays = {
   /** The first wait. Each later one is twice as long, up to `longestMs`. */
@@ -29,10 +31,10 @@ export type RetryOptions = {
   /** Runs before every request, and often during a wait. What it throws ends the call. */
   beforeAttempt: () => Promise<void>;
   /** May hold a request back. The wait is no part of its duration. */
-  inTurn?: <T>(request: () => Promise<T>) => Promise<T>;
+  inTurn?: <T extends Completion | ModelError>(request: () => Promise<T>) => Promise<T>;
   /** Gets the reason when waiting starts or the reason changes, and null when waiting ends. */
   onWait: (reason: string | null) => Promise<void>;
-  /** Gets the cost of what the caller never sees: probes, and replies that broke off. */
+  /** Gets the cost of what the caller never sees: probes, and failed requests that may be billed. */
   onCost: (cost: Cost) => Promise<void>;
   delays?: Partial<Delays>;
 };
@@ -44,7 +46,8 @@ export type Call<Result> = (signal?: AbortSignal) => Promise<Result>;
 
 /**
  * Waits out an outage of any length. A request that keeps failing is given up only when the server
- * answers a trivial one, which shows that the fault lies with the request.
+ * answers a trivial one, which shows that the fault lies with the request. While failures may be
+ * billed, only the trivial one is sent.
  */
 export async function callWithRetries<Result extends Completion>(
   model: Model,
@@ -53,18 +56,23 @@ export async function callWithRetries<Result extends Completion>(
 ): Promise<Timed<Result>> {
   const backoff = new Backoff(options);
   let transientFailures = 0;
+  let billedTries = 0;
   let serverIsUp = false;
   try {
     for (;;) {
       const outcome = await attempt(call, options);
       if (!(outcome instanceof ModelError)) return outcome;
       const transient = outcome.kind === "transient";
+      const billed = outcome.details.cost !== undefined;
       if (!canPass(outcome) || (transient && serverIsUp)) throw outcome;
-      serverIsUp =
-        transient &&
-        ++transientFailures > TRANSIENT_RETRIES &&
-        (await answersProbe(model, options));
-      if (!serverIsUp) await backoff.wait(outcome);
+      if (billed && ++billedTries >= BILLED_TRIES) throw outcome;
+      const isSuspect = (transient || billed) && ++transientFailures > TRANSIENT_RETRIES;
+      serverIsUp = isSuspect && (await answersProbe(model, options));
+      while (isSuspect && billed && !serverIsUp) {
+        await backoff.wait(outcome);
+        serverIsUp = await answersProbe(model, options);
+      }
+      if (!(serverIsUp && transient)) await backoff.wait(outcome);
     }
   } finally {
     await backoff.end();
@@ -76,17 +84,20 @@ export function canPass({ kind }: ModelError): boolean {
   return kind === "unavailable" || kind === "transient";
 }
 
-function attempt<Result extends Completion>(
+async function attempt<Result extends Completion>(
   call: Call<Result>,
   options: RetryOptions,
 ): Promise<Timed<Result> | ModelError> {
   const request = (): Promise<Timed<Result> | ModelError> => send(call, options);
-  return options.inTurn ? options.inTurn(request) : request();
+  const outcome = await (options.inTurn ? options.inTurn(request) : request());
+  if (outcome instanceof ModelError && outcome.details.cost)
+    await options.onCost(outcome.details.cost);
+  return outcome;
 }
 
 async function send<Result extends Completion>(
   call: Call<Result>,
-  { signal, beforeAttempt, onCost }: RetryOptions,
+  { signal, beforeAttempt }: RetryOptions,
 ): Promise<Timed<Result> | ModelError> {
   signal?.throwIfAborted();
   await beforeAttempt();
@@ -96,7 +107,6 @@ async function send<Result extends Completion>(
     return { ...completion, durationMs: Math.round(performance.now() - start) };
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
-    if (error.details.cost) await onCost(error.details.cost);
     return error;
   }
 }

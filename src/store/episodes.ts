@@ -190,6 +190,17 @@ export class EpisodeStore {
     return counts;
   }
 
+  /** The tokens of the executor's episodes that have an outcome. */
+  async finishedTokens(run: string): Promise<number> {
+    const { tokens } = await this.db
+      .selectFrom("episodes")
+      .select(({ fn }) => fn.sum<number | string | null>("tokens").as("tokens"))
+      .where((row) => row.and({ run, role: "executor" }))
+      .where("outcome", "is not", null)
+      .executeTakeFirstOrThrow();
+    return Number(tokens);
+  }
+
   async journal({ id, generation }: Pick<Episode, "id" | "generation">): Promise<Entry[]> {
     const rows = await this.db
       .selectFrom("journal")

@@ -22,3 +22,10 @@ export function isDiskFull(error: unknown): boolean {
 export function isStoreFailure(error: unknown): boolean {
   return error instanceof StoreError || codeOf(error).startsWith("SQLITE_") || isDiskFull(error);
 }
+
+/** Bad data, a broken constraint or bad SQL, which the database refuses however often it is asked. */
+const REFUSED = /^SQLITE_(CONSTRAINT|MISMATCH|RANGE|TOOBIG)|^(22|23)...$|^42(601|703|883)$/;
+
+export function isStoreOutage(error: unknown): boolean {
+  return isStoreFailure(error) && !REFUSED.test(codeOf(error));
+}

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -10,6 +11,12 @@ export const VERSION: string = createRequire(import.meta.url)("pawl/package.json
 /** A file of the installed package, whether this code runs from `src` or from `dist`. */
 export function packagePath(...segments: string[]): string {
   return join(packageRoot, ...segments);
+}
+
+/** Says so if the package has been moved or removed under this process, which still loads from it. */
+export function missingInstall(): string | undefined {
+  if (existsSync(packagePath("package.json"))) return undefined;
+  return `Pawl is no longer installed at ${packageRoot}: stop its service with \`pawl down\`, or restart its workers`;
 }
 
 export function defaultHome(): string {

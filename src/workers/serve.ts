@@ -4,6 +4,7 @@ import { createActivities } from "../activities/index.js";
 import { ModelQueues } from "../activities/model-queue.js";
 import type { Dependencies } from "../activities/run-context.js";
 import { queueFor, type WorkerRole } from "../domain/queues.js";
+import { WORKFLOW_BUGS } from "../domain/workflow.js";
 import type { TemporalAccess } from "../service/shared.js";
 import { tendBallast } from "../system/disk.js";
 import { packagePath } from "../system/paths.js";
@@ -41,6 +42,7 @@ export async function serve(duties: Duties): Promise<void> {
       taskQueue: queueFor(role, temporal.taskQueue),
       ...(role !== "episodes" && {
         workflowBundle: { codePath: packagePath("dist/workflows.js") },
+        workflowFailureErrorTypes: { "*": WORKFLOW_BUGS },
       }),
       activities,
       interceptors: { activity: [(context) => superviseActivity(context, store)] },

@@ -1,10 +1,10 @@
-import { CancelledFailure, type Context } from "@temporalio/activity";
+import { ApplicationFailure, CancelledFailure, type Context } from "@temporalio/activity";
 import type { ActivityInterceptors } from "@temporalio/worker";
 import { z } from "zod";
 import { messageOf } from "../domain/errors.js";
 import { SupersededError } from "../store/episodes.js";
-import { isDiskFull } from "../store/errors.js";
 import type { Store } from "../store/store.js";
+import { MAX_FAILURES, sortFailure } from "./failures.js";
 import { log } from "./telemetry.js";
 
 export const HEARTBEAT_MS = 1000;
@@ -18,19 +18,42 @@ const runArgumentSchema = z.union([
     .transform(({ assignment }) => assignment.run),
 ]);
 
-function noteFailure(store: Store, run: string, error: unknown, since: number): Promise<void> {
+/** Shows why a step is being retried, or stops its run. Returns the error for Temporal. */
+async function answerFailure(
+  { runs, waits }: Store,
+  { activityType, scheduledTimestampMs: since }: Context["info"],
+  { run, error, failures }: { run: string; error: unknown; failures: number },
+): Promise<unknown> {
   const cause = messageOf(error);
-  return isDiskFull(error)
-    ? store.runs.pause(run, { by: "configuration", reason: `a disk is full: ${cause}` })
-    : store.waits.renew(run, "retry", { reason: `a step that keeps failing: ${cause}`, since });
+  const kind = sortFailure(error);
+  const reason = `the step ${activityType} failed ${failures} times: ${cause}`;
+  // A store that cannot take the notice must not hide the error from the log.
+  const ignore = (): void => {};
+  if (kind === "full disk") {
+    await runs
+      .pause(run, { by: "configuration", reason: `a disk is full: ${cause}` })
+      .catch(ignore);
+  } else if (kind === "outage" || failures < MAX_FAILURES) {
+    const wait = { reason: `a step that keeps failing: ${cause}`, since };
+    await waits.renew(run, "retry", wait).catch(ignore);
+  } else if (kind === "machine") {
+    await runs.pause(run, { by: "configuration", reason }).catch(ignore);
+  } else {
+    // At once, since the workflow first waits for its other steps, which would go on spending.
+    await runs.conclude(run, { state: "failed", error: reason }).catch(ignore);
+    return ApplicationFailure.nonRetryable(reason);
+  }
+  return error;
 }
 
-/** Heartbeats for every activity, and shows in `status` why one keeps being retried. */
+/** Heartbeats for every activity, and sees that one which keeps failing is not retried for ever. */
 export function superviseActivity(context: Context, store: Store): ActivityInterceptors {
   return {
     inbound: {
       async execute(input, next): Promise<unknown> {
-        const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+        // Temporal's own count of attempts includes crashes, so this one rides on the heartbeats.
+        let failures = z.number().catch(0).parse(context.info.heartbeatDetails);
+        const heartbeat = setInterval(() => context.heartbeat(failures), HEARTBEAT_MS);
         const began = Date.now();
         try {
           const result = await next(input);
@@ -41,12 +64,10 @@ export function superviseActivity(context: Context, store: Store): ActivityInter
         } catch (error) {
           // Whatever the abort surfaced as, Temporal must see the cancellation itself.
           context.cancellationSignal.throwIfAborted();
-          if (!(error instanceof SupersededError || error instanceof CancelledFailure)) {
-            const run = runArgumentSchema.parse(input.args[0]);
-            // A store that cannot take the notice must not hide the error from the log.
-            await noteFailure(store, run, error, context.info.scheduledTimestampMs).catch(() => {});
-          }
-          throw error;
+          if (error instanceof SupersededError || error instanceof CancelledFailure) throw error;
+          if (["machine", "bug"].includes(sortFailure(error))) context.heartbeat(++failures);
+          const run = runArgumentSchema.parse(input.args[0]);
+          throw await answerFailure(store, context.info, { run, error, failures });
         } finally {
           clearInterval(heartbeat);
         }

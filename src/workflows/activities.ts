@@ -10,8 +10,8 @@ import { WORKFLOW_TASK_TIMEOUT_MS } from "../domain/workflow.js";
 
 /**
  * Every activity is idempotent and heartbeats, so one policy serves all: a lost one is noticed in
- * seconds and tried again without end. Limits on work and on failures are kept in the store, where
- * a crash does not count against them.
+ * seconds and tried again without end. Limits on work and on failures are kept by the store and the
+ * worker, where a crash does not count against them.
  */
 const POLICY: ActivityOptions = {
   startToCloseTimeout: "3650 days",

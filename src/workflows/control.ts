@@ -10,12 +10,14 @@ import {
   setHandler,
   TemporalFailure,
 } from "@temporalio/workflow";
+import { messageOf } from "../domain/errors.js";
 import type { Progress } from "../domain/run.js";
 import {
   PAUSE_UPDATE,
   PROGRESS_QUERY,
   RESUME_UPDATE,
   type ResumeRequest,
+  WORKFLOW_BUGS,
 } from "../domain/workflow.js";
 import { activities } from "./activities.js";
 
@@ -68,10 +70,11 @@ export class RunControl {
       await body();
       await this.handlersFinished();
     } catch (error) {
-      if (!(error instanceof TemporalFailure)) throw error;
+      const isBug = error instanceof Error && WORKFLOW_BUGS.includes(error.name);
+      if (!(error instanceof TemporalFailure || isBug)) throw error;
       const conclusion = isCancellation(error)
         ? ({ state: "cancelled" } as const)
-        : ({ state: "failed", error: rootCause(error) ?? error.message } as const);
+        : ({ state: "failed", error: rootCause(error) ?? messageOf(error) } as const);
       await CancellationScope.nonCancellable(() => activities.concludeRun(this.run, conclusion));
       throw error;
     }

@@ -6,7 +6,7 @@ import {
   ModelError,
   type ModelErrorKind,
 } from "../../src/models/model.js";
-import { callWithRetries, type RetryOptions } from "../../src/models/retry.js";
+import { callWithRetries, PROBE_PROMPT, type RetryOptions } from "../../src/models/retry.js";
 import { failureOf, REQUEST, scripted } from "./fixtures.js";
 
 const completeWithRetries = (model, request, options) =>
@@ -162,4 +162,29 @@ it("times only the attempt that succeeded", async () => {
     },
   };
   expect((await completeWithRetries(model, REQUEST, watchers())).durationMs).toBe(40);
+});
+
+it("counts the prompt of each try that got 504, and gives the request up", async () => {
+  const { server, model } = await scripted(({ messages }) =>
+    messages[0].content === PROBE_PROMPT ? { content: "Yes." } : { status: 504, body: "Timeout" },
+  );
+  const options = watchers();
+  await failureOf(completeWithRetries(model, REQUEST, options));
+  expect(server.requests).toHaveLength(6);
+  expect(options.onCost.mock.calls.filter(([{ usage }]) => usage.inputTokens > 0)).toHaveLength(6);
+});
+
+const billed = (kind: ModelErrorKind) => new ModelError(kind, kind, { cost: DONE });
+
+it("waits out an outage whose failures may be billed with probes alone", async () => {
+  const { outcome, sent } = run([...times(24, billed("transient")), "ok", "ok"]);
+  await outcome;
+  expect(sent.join("")).toBe(`rrrr${"p".repeat(21)}r`);
+});
+
+it("gives up a request that is always cut off, though each cut looks like an outage", async () => {
+  const cut = billed("unavailable");
+  const { outcome, sent } = run([...times(3, cut), ...Array(20).fill([cut, "ok"]).flat()]);
+  await failureOf(outcome);
+  expect(sent.filter((request) => request === "r")).toHaveLength(8);
 });

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
+import { connectTo, STORE_FILE } from "../../src/store/sqlite.js";
 import {
   eventually,
   evolvingConfig,
@@ -10,7 +11,15 @@ import {
   untilStatus,
 } from "../support/evolving.js";
 import { startModelServer } from "../support/model-server.js";
-import { answerTasks, bash, createProject, follow, SOLVE, turnOf } from "../support/project.js";
+import {
+  answerTasks,
+  bash,
+  createProject,
+  follow,
+  SOLVE,
+  taskOf,
+  turnOf,
+} from "../support/project.js";
 
 const project = createProject();
 const { pawl } = project;
@@ -166,4 +175,78 @@ it("pauses at a budget of tokens, which needs no price", async () => {
   expect(status).toMatchObject({ state: "paused", pause: { by: "budget" }, spent: { usd: null } });
   expect(status.spent.modelCalls).toBeLessThan(15);
   expect(await pawl.cancel(status.id)).toMatchObject({ state: "cancelled" });
+});
+
+const looping = () => ({ calls: [bash("true")] });
+
+it("spends at most $1.05 of a budget of $1", async () => {
+  const model = await project.model(looping);
+  const executor = { ...model.settings, price: { input: 200, output: 200 } };
+  const tasks = project.writeTasks("eight", answerTasks(8));
+  const run = await pawl.eval({ tasks, executor, sandbox: project.sandbox, budget: { usd: 1 } });
+  expect(await run.wait()).toMatchObject({ state: "paused", pause: { unit: "usd" } });
+  await eventually(() => expect(openSandboxes()).toEqual([]));
+  const { spent } = await pawl.cancel(run.id);
+  expect(spent.modelCalls).toBe(model.requests.length + 1);
+  expect(spent.usd).toBeGreaterThan(0.9);
+  expect(spent.usd).toBeLessThanOrEqual(1.05);
+});
+
+it("gives a run with no budget one, and ends an episode at its tokens", async () => {
+  const model = await project.model((request) =>
+    turnOf(request) === 0 ? { calls: [SOLVE] } : looping(),
+  );
+  const executor = { ...model.settings, maxEpisodeTokens: 1000, price: { input: 3, output: 15 } };
+  project.writeConfig({ tasks: project.writeTasks("one", answerTasks(1)), executor });
+  const { json, stderr } = await project.cli(["eval", "--json"]);
+  expect(stderr).toMatch(/executor tokens \(\$\d.*No budget is set.*10,000,000 tokens/s);
+  expect(json).toMatchObject({ budget: { tokens: 10_000_000 }, score: 1 });
+  expect((await pawl.episode(json.episodes[0].id)).work.ending).toBe("token-limit");
+  expect(json.spent.tokens).toBeLessThan(1500);
+});
+
+it("counts a request that always gets 504, gives it up, and has no score", async () => {
+  const model = await project.model(({ tools }) =>
+    tools.length > 0 ? { status: 504, body: "Gateway Timeout" } : { content: "Yes." },
+  );
+  const tasks = project.writeTasks("one", answerTasks(1));
+  project.writeConfig({ tasks, executor: model.settings });
+  const { stdout } = await project.cli(["eval", "--id", "timed-out"]);
+  expect(stdout).toContain("No score: every episode ended in an error.");
+  const { result, spent } = await pawl.status("timed-out");
+  expect(result).toMatchObject({ score: null, errors: 1 });
+  expect([model.requests.length, spent.modelCalls]).toEqual([6, 7]);
+});
+
+it("fails --fail-if when errors may hide harm, and refuses it with too few tasks", async () => {
+  const model = await project.model((request) =>
+    request.messages[0].content === "New" && taskOf(request) >= "Solve task-11."
+      ? { status: 400, body: { error: "refused" } }
+      : follow(request, [SOLVE]),
+  );
+  for (const text of ["Old", "New"]) project.write(text, { "AGENTS.md": text });
+  const gate = (count) => {
+    const tasks = project.writeTasks(`gated-${count}`, answerTasks(count));
+    project.writeConfig({ tasks, executor: model.settings });
+    return project.cli(["compare", "Old", "New", "--repeats", "1", "--fail-if", "worse"]);
+  };
+  expect(await gate(5)).toMatchObject({ code: 2, stderr: expect.stringContaining("never reach") });
+  expect(model.requests.length + model.accessChecks).toBe(0);
+  expect(await gate(8)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("0 of the baseline's and 7 of the candidate's"),
+  });
+});
+
+it("fails a run whose step can never succeed", async () => {
+  const { run, release } = await heldEvaluation("doomed");
+  const sqlite = connectTo(join(project.home, STORE_FILE));
+  sqlite.exec(`create trigger doom before update of grade on episodes when new.run = 'doomed'
+    begin select raise(abort, 'no grade is taken'); end`);
+  sqlite.close();
+  release();
+  expect(await run.wait()).toMatchObject({
+    state: "failed",
+    error: expect.stringMatching(/runEpisode failed 10 times.*no grade is taken/),
+  });
 });
