@@ -90,7 +90,7 @@ async function play(
 }
 
 /** A broken system is not a failed task: wait for it, try again, and in the end say `error`. */
-async function recover(error: unknown, gate: Gate, claim: Claim): Promise<void> {
+export async function recover(error: unknown, gate: Gate, claim: Claim): Promise<void> {
   if (error instanceof PausedError || error instanceof SupersededError || isStoreFailure(error))
     throw error;
   if (error instanceof DivergedError) {

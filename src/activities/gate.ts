@@ -94,7 +94,7 @@ export class Gate {
     inputTokens: number,
   ): Promise<Timed<Result>> {
     const { run, signal } = this;
-    return callWithRetries(await run.model(settings), call, {
+    const result = await callWithRetries(await run.model(settings), call, {
       signal,
       inTurn: (request) =>
         run.dependencies.models.withSlot(settings, run.id, signal, () =>
@@ -107,6 +107,9 @@ export class Gate {
       if (!(error instanceof ModelError && error.kind === "configuration")) throw error;
       return this.pause({ by: "configuration", reason: `the ${role}'s model: ${error.message}` });
     });
+    // A note that cannot be stored must not lose a reply that was paid for.
+    if (result.servedBy) await run.served.note(role, result.servedBy).catch(() => {});
+    return result;
   }
 
   /** Waits a moment for something outside the run, and lets `status` say so. */

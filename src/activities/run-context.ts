@@ -16,6 +16,7 @@ import { createSandboxProvider } from "../sandbox/providers.js";
 import type { SandboxProvider } from "../sandbox/sandbox.js";
 import type { Episode, EpisodeIdentity } from "../store/episodes.js";
 import type { Role } from "../store/ledger.js";
+import { ServedModels } from "../store/served-models.js";
 import type { Store } from "../store/store.js";
 import { TrainingView } from "../store/training-view.js";
 import { type Environment, pickVariables } from "../system/environment.js";
@@ -42,6 +43,7 @@ export class RunContext {
   /** Holds the run's `concurrency` across its parallel workflows. */
   readonly withSlot: LimitFunction;
   readonly callsInFlight = new CallsInFlight();
+  readonly served: ServedModels;
   readonly training: TrainingView;
   readonly lineage = new Lineage((hash) => this.cached(`files ${hash}`, () => this.files(hash)));
   private readonly cache = new Map<string, Promise<unknown>>();
@@ -53,6 +55,7 @@ export class RunContext {
     readonly dependencies: Dependencies,
   ) {
     this.withSlot = pLimit(spec.config.concurrency);
+    this.served = new ServedModels(dependencies.store.diagnoses, id);
     this.training = new TrainingView(dependencies.store, id, tasks);
   }
 

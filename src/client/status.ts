@@ -20,6 +20,7 @@ import type {
 import type { RejectedTask } from "../domain/task.js";
 import { GraderRecords } from "../store/graders.js";
 import type { LedgerLine } from "../store/ledger.js";
+import { ServedModels } from "../store/served-models.js";
 import type { Wait } from "../store/waits.js";
 import { type BuildStatus, buildStatus } from "./build-status.js";
 import type { ClientContext } from "./context.js";
@@ -65,7 +66,7 @@ type Common = Progress & {
   qa: QaSummary | undefined;
   build: BuildStatus | undefined;
   note: string | undefined;
-  /** What to know of its harnesses when reading its result, such as a change that cannot arrive. */
+  /** What to know when reading its result, such as a change that cannot arrive. */
   cautions: string[];
   pause: Pause | undefined;
   /** `since` is absent when the service is down, as nothing saw it go. */
@@ -159,7 +160,7 @@ async function readStatus(
     ...progress,
     ...(conclusion?.state === "completed" && { phase: "done" }),
     note,
-    cautions: spec.cautions ?? [],
+    cautions: [...(spec.cautions ?? []), ...(await modelCautions(context, id))],
     pause,
     waitingFor,
     spent,
@@ -180,6 +181,13 @@ async function readStatus(
     ...(spec.kind === "grader" && { result: await graders.report() }),
     ...(spec.mining && (await miningStatus(context.store, id, spec.mining))),
   } as RunStatus;
+}
+
+async function modelCautions({ store }: ClientContext, id: string): Promise<string[]> {
+  return (await new ServedModels(store.diagnoses, id).changes()).map(
+    ({ role, names }) =>
+      `The ${role}'s server named another model in mid-run (${names.join(", then ")}), so the figures mix them.`,
+  );
 }
 
 function obstacle(

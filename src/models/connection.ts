@@ -89,7 +89,10 @@ export class Connection {
     const refused = cause && { ...NO_REPLY, refusal: this.endpoint.shown("", cause) };
     try {
       const reply = refused || (await read());
-      return { reply, ...this.costOf(answer, estimateInput, () => estimateOutputTokens(reply)) };
+      const cost = this.costOf(answer, estimateInput, () => estimateOutputTokens(reply));
+      const name = answer.model ?? answer.modelVersion;
+      const servedBy = typeof name === "string" && this.endpoint.shown("", name);
+      return { reply, ...cost, ...(servedBy && { servedBy }) };
     } catch (error) {
       const wasBilled = this.reader.usageIn(answer).inputTokens > 0;
       throw this.unreadable(

@@ -13,7 +13,8 @@ export type Cost = {
   usd: number | null;
 };
 
-export type Completion = Cost & { reply: Reply };
+/** `servedBy` is the model that the server says answered. */
+export type Completion = Cost & { reply: Reply; servedBy?: string };
 
 export interface Model {
   /** Exactly one HTTP request. Throws `ModelError`, or the signal's reason once it aborts. */

@@ -51,6 +51,11 @@ export async function ensureService(
 ): Promise<Service> {
   const persistent = options.persistent ?? false;
   let status = await readStatus(home, persistent);
+  if (status?.workerEntry && !existsSync(status.workerEntry)) {
+    options.onNotice?.("Pawl has moved since its service started, so the service starts anew.");
+    await stopService(home);
+    status = undefined;
+  }
   if (status?.state === "ready") return serviceOf(home, status);
 
   let settings = status ? undefined : await settingsFor(home, persistent, options);

@@ -69,6 +69,8 @@ export const statusSchema = z.object({
     worker: pidSchema.optional(),
     temporal: pidSchema.optional(),
   }),
+  /** The program that it starts as its worker. */
+  workerEntry: z.string().optional(),
   /** Why it is not ready. */
   problem: z.string().optional(),
 });

@@ -110,6 +110,7 @@ class Supervisor {
       state: this.stopping.signal.aborted ? "stopping" : problem ? "starting" : "ready",
       temporal: this.temporal.target,
       pids: { supervisor: process.pid, worker: this.workerKeeper.pid, temporal: this.temporal.pid },
+      workerEntry: this.settings.workerEntry,
       problem,
     };
   }

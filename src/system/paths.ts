@@ -16,7 +16,7 @@ export function packagePath(...segments: string[]): string {
 /** Says so if the package has been moved or removed under this process, which still loads from it. */
 export function missingInstall(): string | undefined {
   if (existsSync(packagePath("package.json"))) return undefined;
-  return `Pawl is no longer installed at ${packageRoot}: stop its service with \`pawl down\`, or restart its workers`;
+  return `Pawl is no longer installed at ${packageRoot}: resume the run from where it is now, after restarting any shared workers`;
 }
 
 export function defaultHome(): string {

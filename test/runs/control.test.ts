@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { connectTo, STORE_FILE } from "../../src/store/sqlite.js";
+import { packagePath } from "../../src/system/paths.js";
 import {
   eventually,
   evolvingConfig,
@@ -236,6 +237,35 @@ it("fails --fail-if when errors may hide harm, and refuses it with too few tasks
     code: 1,
     stdout: expect.stringContaining("0 of the baseline's and 7 of the candidate's"),
   });
+});
+
+it("says so when the server names another model in mid-run", async () => {
+  const names = ["first", "second"];
+  const model = await project.model(() => ({
+    status: 200,
+    body: {
+      model: names.shift(),
+      choices: [{ message: { role: "assistant", content: "No." }, finish_reason: "stop" }],
+    },
+  }));
+  const tasks = project.writeTasks("one", answerTasks(1));
+  const run = await pawl.eval({ tasks, executor: model.settings, sandbox: project.sandbox });
+  expect((await run.wait()).cautions).toEqual([expect.stringContaining("first, then second")]);
+});
+
+it("stops an agent program at its episode's tokens", async () => {
+  const model = await project.model((request) =>
+    taskOf(request).startsWith("Solve") ? looping() : { content: "OK" },
+  );
+  const agent = {
+    command: 'python3 "$PAWL_PROGRAM/agent.py"',
+    path: packagePath("test/outside/command-agent"),
+  };
+  const executor = { ...model.settings, agent, maxEpisodeTokens: 500 };
+  const tasks = project.writeTasks("one", answerTasks(1));
+  const { result } = await (await pawl.eval({ tasks, executor, sandbox: project.sandbox })).wait();
+  expect(result.episodes[0].reason).toContain("maxEpisodeTokens");
+  expect(model.requests.length).toBeLessThan(10);
 });
 
 it("fails a run whose step can never succeed", async () => {

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { CallsInFlight, UnaffordableError } from "../../src/activities/calls-in-flight.js";
+import { recover } from "../../src/activities/episode.js";
+import { DivergedError } from "../../src/agent/journal.js";
 import { project } from "../../src/client/projection.js";
 import { NO_USAGE } from "../../src/domain/messages.js";
 import { costOf } from "../../src/models/prices.js";
@@ -74,6 +76,18 @@ it("projects from the episodes that have finished, and not from those under way"
     tokens: 10_000,
     usd: 10,
   });
+});
+
+it("gives up an episode that has to restart every time", async () => {
+  const episode = { generation: 0 };
+  const claim = {
+    episode,
+    restart: async () => Object.assign(episode, { generation: episode.generation + 1 }),
+    finish: async (grade) => Object.assign(episode, { grade }),
+  };
+  for (let tries = 0; !episode.grade && tries < 100; tries++)
+    await recover(new DivergedError("the agent gave up on a call"), {}, claim);
+  expect(episode).toMatchObject({ generation: 8, grade: { outcome: "error" } });
 });
 
 const systemError = (code) => Object.assign(new Error(code), { code, syscall: "open" });

@@ -163,3 +163,14 @@ test("a log keeps its newest lines within twice its limit", () => {
   expect(statSync(log.path).size + statSync(`${log.path}.1`).size).toBeLessThanOrEqual(200);
   expect(readFileSync(log.path, "utf8")).toContain("line 199");
 });
+
+test("a service whose program has been moved starts anew", async () => {
+  const home = newHome();
+  const moved = join(temporaryDirectory(), "worker.mjs");
+  writeFileSync(moved, `import ${JSON.stringify(pathToFileURL(workerEntry).href)};`);
+  const before = await start(home, { workerEntry: moved });
+  rmSync(moved);
+
+  expect((await start(home)).ready).toBe(true);
+  await expectGoneSoon(before);
+});
