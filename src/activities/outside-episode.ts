@@ -4,10 +4,8 @@ import type { OutsideAgent } from "../domain/agent-settings.js";
 import type { Grade } from "../domain/episode.js";
 import { tokensSpentIn } from "../domain/journal.js";
 import { Forwarder } from "../models/forwarder.js";
-import { splitModel } from "../models/keys.js";
 import { tokensIn } from "../models/metering.js";
 import { ModelError } from "../models/model.js";
-import { apisOf } from "../models/routes.js";
 import { ImpatientAgentError } from "../outside/calls.js";
 import { type SessionOptions, withSession } from "../outside/session.js";
 import type { Gate } from "./gate.js";
@@ -36,8 +34,7 @@ export async function playOutside(
     harness: await run.files(claim.episode.harness),
     ruleOrder: run.spec.ruleOrder,
     instruction: bench.task.instruction,
-    model: splitModel(executor.model).name,
-    api: apisOf(executor.model)[0],
+    model: executor.model,
     forwarder: new Forwarder(executor, run.modelEnvironment),
     seedKey,
     limits: { ...limits, timeoutSeconds: Math.min(limits.timeoutSeconds, taskSeconds) },
