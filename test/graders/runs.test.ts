@@ -287,7 +287,8 @@ describe("tasks with no tests", () => {
     const settings = { sandbox: project.sandbox, concurrency: 1, budget: { tokens: 200 } };
     const run = await graders.evolve({ tasks, grader, ...settings });
     expect(await run.wait()).toMatchObject({ state: "paused", pause: { unit: "tokens" } });
-    expect(model.requests).toHaveLength(1);
+    // The first prompt alone would pass the budget.
+    expect(model.requests).toHaveLength(0);
 
     await pawl.resume(run.id, { budget: { tokens: 100_000 } });
     await reached.opened;
