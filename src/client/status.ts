@@ -20,11 +20,13 @@ import type {
 import type { RejectedTask } from "../domain/task.js";
 import { GraderRecords } from "../store/graders.js";
 import type { LedgerLine } from "../store/ledger.js";
+import { ServedModels } from "../store/served-models.js";
 import type { Wait } from "../store/waits.js";
 import { type BuildStatus, buildStatus } from "./build-status.js";
 import type { ClientContext } from "./context.js";
 import { type QaSummary, summarizeQa } from "./findings.js";
 import { miningStatus } from "./mining-status.js";
+import { type Projection, project } from "./projection.js";
 import { type Backend, findBackend, wake, workflowOf } from "./service.js";
 
 const POLL_MS = 100;
@@ -48,6 +50,8 @@ type Common = Progress & {
   id: string;
   state: "running" | "paused" | "waiting" | "completed" | "cancelled" | "failed";
   spent: Spend;
+  /** What it will have spent at its end, going by the episodes that have finished. */
+  projected: Projection | undefined;
   budget: Budget;
   ledger: LedgerLine[];
   outcomes: Record<Outcome, number>;
@@ -62,7 +66,7 @@ type Common = Progress & {
   qa: QaSummary | undefined;
   build: BuildStatus | undefined;
   note: string | undefined;
-  /** What to know of its harnesses when reading its result, such as a change that cannot arrive. */
+  /** What to know when reading its result, such as a change that cannot arrive. */
   cautions: string[];
   pause: Pause | undefined;
   /** `since` is absent when the service is down, as nothing saw it go. */
@@ -146,6 +150,9 @@ async function readStatus(
     conclusion || pause || isAtRest ? undefined : obstacle(backend, spec, await waits.longest(id));
   const { executor, optimizer, note } = spec.config;
   const graders = new GraderRecords(context.store, id, spec);
+  const outcomes = await episodes.countOutcomes(id);
+  const { estimatedEpisodes } = spec;
+  const finishedTokens = conclusion || spec.qa ? 0 : await episodes.finishedTokens(id);
   return {
     id,
     kind: spec.kind,
@@ -153,14 +160,15 @@ async function readStatus(
     ...progress,
     ...(conclusion?.state === "completed" && { phase: "done" }),
     note,
-    cautions: spec.cautions ?? [],
+    cautions: [...(spec.cautions ?? []), ...(await modelCautions(context, id))],
     pause,
     waitingFor,
     spent,
     budget,
     ledger,
-    outcomes: await episodes.countOutcomes(id),
-    estimatedEpisodes: spec.estimatedEpisodes,
+    outcomes,
+    estimatedEpisodes,
+    projected: project({ ledger, outcomes, finishedTokens, estimatedEpisodes }),
     models: { executor: executor.model, optimizer: optimizer?.model },
     history: await runs.rounds(id),
     versions: await context.store.versions.list(id),
@@ -173,6 +181,13 @@ async function readStatus(
     ...(spec.kind === "grader" && { result: await graders.report() }),
     ...(spec.mining && (await miningStatus(context.store, id, spec.mining))),
   } as RunStatus;
+}
+
+async function modelCautions({ store }: ClientContext, id: string): Promise<string[]> {
+  return (await new ServedModels(store.diagnoses, id).changes()).map(
+    ({ role, names }) =>
+      `The ${role}'s server named another model in mid-run (${names.join(", then ")}), so the figures mix them.`,
+  );
 }
 
 function obstacle(

@@ -13,7 +13,8 @@ export type Cost = {
   usd: number | null;
 };
 
-export type Completion = Cost & { reply: Reply };
+/** `servedBy` is the model that the server says answered. */
+export type Completion = Cost & { reply: Reply; servedBy?: string };
 
 export interface Model {
   /** Exactly one HTTP request. Throws `ModelError`, or the signal's reason once it aborts. */
@@ -34,7 +35,9 @@ export type ModelErrorDetails = {
   retryAfterMs?: number;
   /** The server may not have a model of this name. */
   unknownModel?: boolean;
-  /** Of a reply that had begun, which the provider may bill. */
+  /** No reply came, but the model may have worked on the request. */
+  unanswered?: boolean;
+  /** Of a request that the provider may bill. */
   cost?: Cost;
 };
 
