@@ -6,12 +6,13 @@ import { type RunSpec, runIdSchema, splitSizes } from "../domain/run.js";
 import type { RejectedTask, Task } from "../domain/task.js";
 import { findGiveaways } from "../harness/giveaways.js";
 import { sizeOf } from "../harness/layout.js";
+import { MIN_CLUSTERS } from "../search/sign-flip.js";
 import type { Charge } from "../store/ledger.js";
 import type { NewRun } from "../store/runs.js";
 import { parseWith } from "../system/validate.js";
 import { companionOf } from "./companion.js";
 import type { ClientContext } from "./context.js";
-import { estimate } from "./estimate.js";
+import { defaultBudget, estimate } from "./estimate.js";
 import { arrangeAroundGrader, openGrader, storeGrader } from "./grader-inputs.js";
 import { openOptimizerHarness } from "./harnesses.js";
 import {
@@ -40,6 +41,7 @@ export type RunRequest = {
   forks?: boolean;
   ruleOrder?: string[];
   cautions?: string[];
+  needsVerdict?: boolean;
   parts?: RunSpec["parts"];
   experiment?: RunSpec["experiment"];
   qa?: RunSpec["qa"];
@@ -72,7 +74,8 @@ export async function launch(
   planned: readonly PlannedRun[],
 ): Promise<void> {
   const { runs } = context.store;
-  const pairs = planned.map((run) => ({ run, companion: companionOf(run) }));
+  const bounded = await Promise.all(planned.map((run) => withBudget(context, run)));
+  const pairs = bounded.map((run) => ({ run, companion: companionOf(run) }));
   const backend = await wake(context);
   for (const { run, companion } of pairs) {
     if (!(await runs.create(run, ...(companion ? [companion] : [])))) throw taken(run.id);
@@ -80,6 +83,14 @@ export async function launch(
       await runs.charge(role === "qa" && companion ? companion.id : run.id, role, charge);
   }
   for (const { id } of planned) await carryOn(context, backend, id, { replaceVariables: true });
+}
+
+async function withBudget(context: ClientContext, run: PlannedRun): Promise<PlannedRun> {
+  const budget = await defaultBudget(context, run.spec);
+  if (!budget) return run;
+  const text = `No budget is set, so ${run.id} gets one from its estimate: it pauses at ${budget.tokens?.toLocaleString("en-US")} tokens.`;
+  context.emit({ kind: "notice", text });
+  return { ...run, spec: { ...run.spec, config: { ...run.spec.config, budget } } };
 }
 
 /** Checks everything that a run needs, cheapest first. */
@@ -111,6 +122,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const loaded = await loadSuite(config);
   if (loaded.tasks.some(({ task }) => task.dependencies))
     requireLocal(context, "Mined tasks use dependencies that are installed on this machine alone.");
+  if (request.needsVerdict) requireFamilies(loaded.tasks.map(({ task }) => task));
   const graded = grader && (await storeGrader(context, grader, loaded));
   const sandbox = await sandboxKindFor(context, config, loaded);
 
@@ -119,6 +131,7 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const admit = evolving ? admitForSplits : admitSuite;
   const admitted = await admit(context, loaded, config, { kind: sandbox, reuse: true });
   reportRejections(context, admitted.rejected, admitted.tasks.length);
+  if (request.needsVerdict) requireFamilies(admitted.tasks);
   const tasks = evolving
     ? arrangeAroundGrader(admitted.tasks, config, graded?.taught ?? [])
     : admitted.tasks.map((task) => ({ ...task, split: undefined }));
@@ -176,6 +189,14 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
     best: spec.harnesses[0],
   } as const;
   return { id, spec, tasks, progress, checks };
+}
+
+function requireFamilies(tasks: readonly { family: string }[]): void {
+  const families = new Set(tasks.map(({ family }) => family)).size;
+  if (families >= MIN_CLUSTERS) return;
+  throw new InputError(
+    `This comparison could never reach a verdict, so no episode was run: that takes ${MIN_CLUSTERS} families of tasks, and it has ${families}. Add tasks of other families, or leave out --fail-if to see the scores alone.`,
+  );
 }
 
 function giveawayCautions(harnesses: readonly HarnessFiles[], tasks: readonly Task[]): string[] {

@@ -1,5 +1,5 @@
 import { messageOf } from "../domain/errors.js";
-import type { Reply } from "../domain/messages.js";
+import { NO_USAGE, type Reply } from "../domain/messages.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import type { Environment } from "../system/environment.js";
 import { chatAnswers } from "./answers/chat.js";
@@ -68,7 +68,10 @@ export class Connection {
       return await this.readAnswer(received, sent);
     } catch (error) {
       signal?.throwIfAborted();
-      throw error;
+      if (!(error instanceof ModelError && error.details.unanswered)) throw error;
+      const usage = { ...NO_USAGE, inputTokens: tokensIn(sent) };
+      const cost = { usage, usd: costOf(this.settings, usage) };
+      throw new ModelError(error.kind, error.message, { ...error.details, cost });
     }
   }
 
@@ -86,7 +89,10 @@ export class Connection {
     const refused = cause && { ...NO_REPLY, refusal: this.endpoint.shown("", cause) };
     try {
       const reply = refused || (await read());
-      return { reply, ...this.costOf(answer, estimateInput, () => estimateOutputTokens(reply)) };
+      const cost = this.costOf(answer, estimateInput, () => estimateOutputTokens(reply));
+      const name = answer.model ?? answer.modelVersion;
+      const servedBy = typeof name === "string" && this.endpoint.shown("", name);
+      return { reply, ...cost, ...(servedBy && { servedBy }) };
     } catch (error) {
       const wasBilled = this.reader.usageIn(answer).inputTokens > 0;
       throw this.unreadable(
@@ -130,7 +136,9 @@ export class Connection {
     const stray = `answered with something other than a JSON object: ${text}`;
     const error = failure
       ? endpoint.complaint(failure, JSON.stringify(failure))
-      : endpoint.error("transient", broke ?? (began ? "ended its stream early" : stray));
+      : endpoint.error("transient", broke ?? (began ? "ended its stream early" : stray), {
+          unanswered: broke !== undefined,
+        });
     // A prompt that does not fit is not billed, even if the stream had opened.
     if (!began || error.kind === "overflow") throw error;
     const cost = this.costOf(
