@@ -2,10 +2,8 @@ import { type EpisodeSetup, playEpisode } from "../agent/episode.js";
 import { DivergedError } from "../agent/journal.js";
 import type { OutsideAgent } from "../domain/agent-settings.js";
 import type { Grade } from "../domain/episode.js";
-import { tokensSpentIn } from "../domain/journal.js";
 import { Forwarder } from "../models/forwarder.js";
 import { tokensIn } from "../models/metering.js";
-import { ModelError } from "../models/model.js";
 import { ImpatientAgentError } from "../outside/calls.js";
 import { type SessionOptions, withSession } from "../outside/session.js";
 import type { Gate } from "./gate.js";
@@ -28,7 +26,6 @@ export async function playOutside(
   const { executor } = run.spec.config;
   const taskSeconds = bench.task.agent.timeoutSeconds ?? Infinity;
   let sequence = recorded.length;
-  let tokens = tokensSpentIn(recorded);
   const options: SessionOptions = {
     agent,
     harness: await run.files(claim.episode.harness),
@@ -39,18 +36,10 @@ export async function playOutside(
     seedKey,
     limits: { ...limits, timeoutSeconds: Math.min(limits.timeoutSeconds, taskSeconds) },
     commandTimeoutSeconds: limits.commandTimeoutSeconds,
-    async pay(call, { body }): ReturnType<SessionOptions["pay"]> {
-      if (tokens >= executor.maxEpisodeTokens)
-        throw new ModelError(
-          "rejected",
-          `the episode has spent ${tokens} tokens (maxEpisodeTokens)`,
-        );
-      return gate.pay("executor", executor, call, tokensIn(JSON.stringify(body)));
-    },
+    pay: (call, { body }) => gate.pay("executor", executor, call, tokensIn(JSON.stringify(body))),
     async record(entries, charge): Promise<void> {
       await claim.append(sequence, entries, charge);
       sequence += entries.length;
-      tokens += tokensSpentIn(entries);
     },
   };
   return withSession(options, (outside) => playEpisode({ ...setup, outside })).catch(

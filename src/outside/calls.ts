@@ -17,7 +17,7 @@ export type CallOptions = {
   pay(call: Call<Forwarded>, request: ForeignRequest): Promise<Timed<Forwarded>>;
   record(entries: readonly Entry[], charge?: Charge): Promise<void>;
   seedKey: string;
-  limits: { maxTurns: number; timeoutSeconds: number };
+  limits: { maxTurns: number; timeoutSeconds: number; maxTokens?: number };
 };
 
 /** The program did not wait out an outage, so what it left says nothing about the harness. */
@@ -33,6 +33,7 @@ export class Calls {
   /** Why the server or the model refused the latest call, if it did. */
   refusal: ModelError | undefined;
   readonly clock: Clock;
+  private tokens = 0;
   private failure: { error: unknown } | undefined;
   private readonly stopper = new AbortController();
 
@@ -62,6 +63,7 @@ export class Calls {
     try {
       if (!this.over.aborted) await this.noteSteps(request);
       if (this.turns >= this.options.limits.maxTurns) this.stopAt("turn-limit");
+      if (this.tokens >= (this.options.limits.maxTokens ?? Infinity)) this.stopAt("token-limit");
       if (!this.over.aborted) return await this.buy(request, hungUp);
     } catch (error) {
       if (error === this.refusal) throw error;
@@ -102,6 +104,7 @@ export class Calls {
 
     const { answer, reply, usage, usd, durationMs } = outcome;
     await record([{ kind: "model", seed, reply, usage, durationMs }], { usage, usd });
+    this.tokens += usage.inputTokens + usage.outputTokens;
     if (attempts > 1 && hungUp()) {
       throw new ImpatientAgentError("the agent gave up on a call that an outage had held up");
     }

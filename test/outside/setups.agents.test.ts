@@ -183,6 +183,8 @@ it.each([
       "CLAUDE.md": "@docs/style.md\n",
       [rules]: "Write well.\n",
       [settings]: JSON.stringify(own ?? {}),
+      // It turns off a server that only its author's own settings define.
+      ".codex/config.toml": "[mcp_servers.theirs]\nenabled = false\n",
     });
     const server = await startProviderServer(({ text, outputs }) =>
       text.includes("Write 42")
@@ -220,7 +222,10 @@ it.each([
 
     await pawl.export(run.id, repository.folder);
     const exported = JSON.parse(repository.read(settings));
-    repository.write({ [settings]: JSON.stringify({ hooks: exported.hooks }) });
+    repository.write({
+      [settings]: JSON.stringify({ hooks: exported.hooks }),
+      ".codex/config.toml": "",
+    });
     await runDirectly({
       agent,
       repository: repository.folder,

@@ -264,7 +264,8 @@ it("stops an agent program at its episode's tokens", async () => {
   const executor = { ...model.settings, agent, maxEpisodeTokens: 500 };
   const tasks = project.writeTasks("one", answerTasks(1));
   const { result } = await (await pawl.eval({ tasks, executor, sandbox: project.sandbox })).wait();
-  expect(result.episodes[0].reason).toContain("maxEpisodeTokens");
+  expect((await pawl.episode(result.episodes[0].id)).work.ending).toBe("token-limit");
+  expect(result.errors).toBe(0);
   expect(model.requests.length).toBeLessThan(10);
 });
 

@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { stringify } from "smol-toml";
 import { textFile } from "../../domain/files.js";
+import { asObject } from "../../models/json.js";
 import { packagePath } from "../../system/paths.js";
 import { quote } from "../../system/shell.js";
 import { PATIENCE_MS, type Program } from "../adapter.js";
+import type { Folder } from "../layout.js";
 import { isNative, platformPackage } from "../native.js";
 import {
   AGENT_HOME,
@@ -14,6 +16,7 @@ import {
   PROGRAM_HOME,
   RELAY_URL,
 } from "../places.js";
+import { readSettings } from "../settings-file.js";
 import { codexLayout } from "./layout.js";
 
 const NPM_PACKAGE = "@openai/codex";
@@ -79,9 +82,23 @@ export const codex: Program = {
       return `printf %s ${quote(input)} | ${MOUNTED.runtime} ${SCRIPT_RUNNER}`;
     },
   },
-  launch: ({ model }) => ({
+  launch: ({ model, folder }) => ({
     command: `exec ${EXECUTABLE} exec ${OPTIONS} --model=${quote(model)} -`,
     variables: { CODEX_HOME: PROGRAM_HOME, PAWL_API_KEY: PLACEHOLDER_KEY },
-    files: [textFile(`${PROGRAM_FOLDER}/config.toml`, stringify(CONFIGURATION))],
+    files: [
+      textFile(
+        `${PROGRAM_FOLDER}/config.toml`,
+        stringify({ ...CONFIGURATION, mcp_servers: absentServers(folder) }),
+      ),
+    ],
   }),
 };
+
+/** A project may only switch a server of its user's own on or off. Codex does not start unless that exists. */
+function absentServers(folder: Folder): object {
+  const servers = Object.entries(
+    asObject(readSettings(folder, ".codex/config.toml").values.mcp_servers),
+  );
+  const absent = servers.filter(([, server]) => !asObject(server).command && !asObject(server).url);
+  return Object.fromEntries(absent.map(([name]) => [name, { command: "false", enabled: false }]));
+}
