@@ -2,6 +2,8 @@ import { type Grade, type GradingPlan, ungraded, type Work } from "../domain/epi
 import type { FileTree } from "../domain/files.js";
 import { tokensSpentIn } from "../domain/journal.js";
 import { checkedAfterLastEdit, stepsOf } from "../domain/trace.js";
+import { changesToCarry } from "../grading/carry.js";
+import type { Changes } from "../grading/changes.js";
 import { gradeChanges, type Rubric, rubricOf, settle } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
 import type { Harness } from "../harness/load.js";
@@ -110,15 +112,15 @@ async function doTheWork(
   return bench.inWorkspace(
     { gradedInPlace, ...furnishings, uploads, watch: "commands" },
     async ({ sandbox, changesFrom, verifyInPlace }) => {
-      const work = await (outside?.work(sandbox, () => changesFrom(rubric.manifest, rubric.room)) ??
-        actIn(sandbox, setup, source));
+      const read = (room = rubric.room): Promise<Changes> => changesFrom(rubric.manifest, room);
+      const work = await (outside?.work(sandbox, read) ?? actIn(sandbox, setup, source));
       if (work.ending === "harness-failed" || gradedInPlace) {
         await claim.saveWork(work);
         if (work.problem) return ungraded("fail", work.problem);
         return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
       }
       try {
-        const { written, deleted, ...rest } = await changesFrom(rubric.manifest, rubric.room);
+        const { written, deleted, ...rest } = await changesToCarry(bench, rubric, read);
         const changes = { ...rest, written: await store.content.putTree(written), deleted };
         const files = written.filter(({ kind }) => kind !== "directory").map(({ path }) => path);
         const changedFiles = [...files, ...deleted].slice(0, LISTED_FILES);

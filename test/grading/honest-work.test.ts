@@ -45,6 +45,14 @@ it("keeps modes, links and work beside a huge file, and names what it leaves out
   expect(reason).toContain("lead outside: answer");
 });
 
+it("carries a file far larger than the reference's, only if the tests need it", async () => {
+  const { attempt } = await admitted({ x: "" }, "head -1 answer | grep 42", "echo 42 > answer");
+  expect((await attempt("echo 42 > answer; truncate -s 40M answer")).outcome).toBe("pass");
+  const wrong = await attempt("echo 41 > answer; head -c 40M /dev/urandom > big");
+  expect(wrong.outcome).toBe("fail");
+  expect(wrong.storedBytes).toBeLessThan(100_000);
+});
+
 it("leaves out a build folder before the source beside it", () => {
   const objects = Array.from({ length: 5000 }, (_, at) => ({ path: `out/${at}.o`, bytes: 1000 }));
   const left = leftOutOf([...objects, { path: "main.c", bytes: 50_000 }], 1_000_000);

@@ -1,5 +1,6 @@
 import { afterAll, expect } from "vitest";
 import { textFile } from "../../src/domain/files.js";
+import { changesToCarry } from "../../src/grading/carry.js";
 import { gradeChanges } from "../../src/grading/grade.js";
 import { TaskBench } from "../../src/grading/task-bench.js";
 import { packTree, unpackTree } from "../../src/sandbox/archive.js";
@@ -24,7 +25,7 @@ export async function admitted(environment, check, solve) {
   const attempt = async (command) => {
     const changes = await bench.inWorkspace({ gradedInPlace: false }, async (workspace) => {
       expect(await workspace.sandbox.run(command, 60)).toMatchObject({ exitCode: 0 });
-      return workspace.changesFrom(rubric.manifest, rubric.room);
+      return changesToCarry(bench, rubric, (room) => workspace.changesFrom(rubric.manifest, room));
     });
     const stored = await packTree(changes.written);
     const written = await unpackTree(stored);
