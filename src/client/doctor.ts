@@ -1,6 +1,7 @@
 import { type Config, modelRoles } from "../domain/config.js";
 import { messageOf } from "../domain/errors.js";
 import { pathsOf } from "../domain/harness.js";
+import { firstFew } from "../domain/lists.js";
 import { sandboxSettingsSchema } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
 import { checkContext, checkToolCall } from "../models/checks.js";
@@ -125,11 +126,8 @@ async function checkProject(
 
 async function describeHarness(context: ClientContext, config: Config): Promise<string> {
   const paths = pathsOf((await openHarness(context, config)).files);
-  const more =
-    paths.length > NAMED_FILES
-      ? ` and ${paths.length - NAMED_FILES} more; \`pawl preview\` lists them`
-      : "";
-  return `${paths.slice(0, NAMED_FILES).join(", ")}${more}` || "none";
+  const hint = paths.length > NAMED_FILES ? "; `pawl preview` lists them" : "";
+  return firstFew(paths, NAMED_FILES) + hint || "none";
 }
 
 async function tryAgent(context: ClientContext, config: Config): Promise<string> {

@@ -22,7 +22,7 @@ import { applyChange } from "../harness/merge.js";
 import { partsOf, place } from "../harness/placement.js";
 import { cluesAt, readHarness } from "../harness/read.js";
 import { readSaved } from "../harness/reader.js";
-import { isPersonal, withoutSecrets, withSecrets } from "../harness/secrets.js";
+import { isPersonal, withMarks, withoutSecrets, withSecrets } from "../harness/secrets.js";
 import { survey } from "../harness/survey.js";
 import type { Change } from "./export-target.js";
 import type { Reading } from "./harnesses.js";
@@ -57,9 +57,7 @@ export async function planExport(
     return layout === "pawl" ? partsOf(files) : place(partsOf(files), inLayout(layout, found));
   };
   const change = { before: placed(run.initial), after: placed(run.chosen) };
-  const marked = Object.fromEntries(
-    Object.entries(found).map(([path, file]) => [path, withoutSecrets(path, file)]),
-  );
+  const marked = withMarks(found);
   const [initial, wanted] = run.merge
     ? [marked, applyChange(marked, change)]
     : [change.before, change.after];

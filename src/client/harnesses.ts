@@ -12,6 +12,7 @@ import {
   layoutOf,
   pathsOf,
 } from "../domain/harness.js";
+import { firstFew } from "../domain/lists.js";
 import { straysAbove } from "../harness/above.js";
 import { findCommit, listCommit } from "../harness/commit-listing.js";
 import { DEFAULT_HARNESS } from "../harness/default.js";
@@ -19,7 +20,7 @@ import { CONFIGURATION_NAMES, isHarnessPath, LAYOUT } from "../harness/layout.js
 import { isDirectory, type Listing, listFolder } from "../harness/listing.js";
 import { loadHarness } from "../harness/load.js";
 import { cluesAt, type Found, readHarness } from "../harness/read.js";
-import { withoutSecrets } from "../harness/secrets.js";
+import { withMarks } from "../harness/secrets.js";
 import { survey } from "../harness/survey.js";
 import { DEFAULT_OPTIMIZER_HARNESS, safetyObjection } from "../optimizer/own-harness.js";
 import { GitError, uncommitted } from "../system/git.js";
@@ -27,7 +28,6 @@ import type { ClientContext } from "./context.js";
 import { hiddenPaths } from "./hidden-paths.js";
 
 const NO_HARNESS = "none";
-const NAMED_FILES = 5;
 
 export type Reading = {
   agent: AgentSettings;
@@ -145,9 +145,7 @@ async function open(
 ): Promise<Opened> {
   const clues = cluesAt(folder, { layout, agent: knownAgentOf(agent) });
   const { files: saved, strays } = await readHarness(name, listing, clues);
-  const files = Object.fromEntries(
-    Object.entries(saved).map(([path, file]) => [path, withoutSecrets(path, file)]),
-  );
+  const files = withMarks(saved);
   await loadHarness(files).catch((error: unknown) => {
     throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
   });
@@ -174,11 +172,10 @@ export function shortfallsOf({ name, files, strays }: Opened, agent: AgentSettin
 /** Each cause, with the first few of its files. */
 export function byCause(
   files: readonly { path: string; why?: string | undefined }[],
-  named = NAMED_FILES,
+  named?: number,
 ): [paths: string, why: string][] {
   return [...new Set(files.map(({ why = "" }) => why))].map((why) => {
     const paths = files.filter((file) => file.why === why).map(({ path }) => path);
-    const more = paths.length > named ? ` and ${paths.length - named} more` : "";
-    return [paths.slice(0, named).join(", ") + more, why];
+    return [firstFew(paths, named), why];
   });
 }

@@ -9,7 +9,7 @@ import {
   type LayoutName,
   layoutOf,
 } from "../domain/harness.js";
-import type { Fate } from "../executors/layout.js";
+import { type Fate, isSentAtStart } from "../executors/layout.js";
 import { diffHarnesses } from "../harness/diff.js";
 import { type Difference, differenceTo } from "../harness/difference.js";
 import { folderOf } from "../harness/links.js";
@@ -67,9 +67,7 @@ export async function preview(
     agent: agent === "builtin" ? agent : (outsideAgentOf(agent)?.name ?? "command"),
     layout: layoutOf(last.files),
     files: filesOf(last, agent),
-    rules: rules
-      .filter(({ globs, text }) => text && !globs)
-      .map(({ path, text }) => ({ path, text })),
+    rules: rules.filter(isSentAtStart).map(({ path, text }) => ({ path, text })),
     skills: skills
       .filter(({ globs }) => !globs)
       .map(({ name, path, description }) => ({ name, path, description })),

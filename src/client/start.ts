@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { type Config, type ModelRole, modelRoles } from "../domain/config.js";
 import { InputError } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
+import { firstFew } from "../domain/lists.js";
 import { type RunSpec, runIdSchema, splitSizes } from "../domain/run.js";
 import type { RejectedTask, Task } from "../domain/task.js";
 import { findGiveaways } from "../harness/giveaways.js";
@@ -202,10 +203,10 @@ function requireFamilies(tasks: readonly { family: string }[]): void {
 function giveawayCautions(harnesses: readonly HarnessFiles[], tasks: readonly Task[]): string[] {
   const cautions = harnesses
     .flatMap((files) => findGiveaways(files, tasks))
-    .map(({ path, tasks: ids }) => {
-      const more = ids.length > LISTED_TASKS ? ` and ${ids.length - LISTED_TASKS} more` : "";
-      return `${path} may give away the solution of ${ids.slice(0, LISTED_TASKS).join(", ")}${more}: it holds lines that the reference solution adds.`;
-    });
+    .map(
+      ({ path, tasks: ids }) =>
+        `${path} may give away the solution of ${firstFew(ids)}: it holds lines that the reference solution adds.`,
+    );
   return [...new Set(cautions)];
 }
 

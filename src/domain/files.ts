@@ -63,3 +63,7 @@ export function rootAmong(names: readonly string[], path: string): string | unde
   const at = segments.findIndex((segment) => names.includes(segment));
   return at < 0 ? undefined : segments.slice(0, at + 1).join("/");
 }
+
+export function ancestorsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

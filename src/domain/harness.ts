@@ -53,6 +53,10 @@ export function textOf(file: HarnessFile | undefined): string | undefined {
   return "bytes" in file && !file.bytes.includes(0) ? file.bytes.toString() : undefined;
 }
 
+export function bytesOf(file: HarnessFile): Buffer {
+  return typeof file === "object" && "bytes" in file ? file.bytes : Buffer.from(textOf(file) ?? "");
+}
+
 export function textAsFile(text: string, executable: boolean): HarnessFile {
   return executable ? { bytes: Buffer.from(text), executable } : text;
 }

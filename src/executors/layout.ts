@@ -46,6 +46,10 @@ export type Rule = {
   cut?: string | undefined;
 };
 
+export function isSentAtStart({ text, globs }: Rule): boolean {
+  return text !== "" && !globs;
+}
+
 /** One that the model is offered. */
 export type Skill = {
   name: string;

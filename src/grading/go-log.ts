@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../models/json.js";
 import type { LineReader, Recorder } from "./test-result.js";
 
 const STARTED = /=== RUN +(?<name>\S+)$/;
@@ -33,10 +34,5 @@ export function goReader(record: Recorder): LineReader {
 }
 
 function eventIn(line: string): z.infer<typeof eventSchema> | undefined {
-  if (!line.includes('"Action"')) return undefined;
-  try {
-    return eventSchema.safeParse(JSON.parse(line)).data;
-  } catch {
-    return undefined;
-  }
+  return line.includes('"Action"') ? eventSchema.safeParse(parseJson(line)).data : undefined;
 }

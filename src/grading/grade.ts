@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { EVERY_PATH, type Grade, type GradingPlan } from "../domain/episode.js";
 import type { FileEntry } from "../domain/files.js";
+import { firstFew } from "../domain/lists.js";
 import {
   type Changes,
   guardedPaths,
@@ -11,7 +12,7 @@ import {
 } from "./changes.js";
 import { harmlessEdits } from "./package-json.js";
 import type { TaskBench } from "./task-bench.js";
-import { someOf, type Verdict } from "./verifier.js";
+import type { Verdict } from "./verifier.js";
 
 const GRADING_ATTEMPTS = 3;
 /** One may be a stall of the machine. Each costs the whole time limit, so there is no third. */
@@ -55,9 +56,9 @@ export async function gradeChanges(
   if (grade.outcome !== "fail" || restored.length + leftOut.length === 0) return grade;
   const causes = [
     grade.reason,
-    restored.length > 0 && `changes to ${someOf(restored)} were undone for grading`,
+    restored.length > 0 && `changes to ${firstFew(restored)} were undone for grading`,
     leftOut.length > 0 &&
-      `left out of grading, as too large or as links that lead outside: ${someOf(leftOut.slice(0, LISTED_PATHS))}`,
+      `left out of grading, as too large or as links that lead outside: ${firstFew(leftOut.slice(0, LISTED_PATHS))}`,
   ];
   const reason = causes.filter(Boolean).join("; ");
   return {

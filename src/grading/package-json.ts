@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { parseJson } from "../models/json.js";
 
 /** They describe the package's own code. Any other key may steer a runner, or stand in for one. */
 const OWN_KEYS = ["version", "description", "type", "main", "module", "exports", "types", "files"];
@@ -7,11 +8,7 @@ const OWN_KEYS = ["version", "description", "type", "main", "module", "exports",
 const objectSchema = z.record(z.string(), z.unknown());
 
 function parse(text: string): Record<string, unknown> | undefined {
-  try {
-    return objectSchema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
+  return objectSchema.safeParse(parseJson(text)).data;
 }
 
 /** The original with those of the agent's edits that cannot steer the tests, if there are any. */

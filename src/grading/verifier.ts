@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Grade } from "../domain/episode.js";
 import type { FileEntry, FileTree } from "../domain/files.js";
+import { firstFew } from "../domain/lists.js";
+import { parseJson } from "../models/json.js";
 import type { CommandResult } from "../sandbox/sandbox.js";
 import { errorLines } from "./error-lines.js";
 import { readReward } from "./reward.js";
@@ -8,7 +10,6 @@ import type { TestLog } from "./test-log.js";
 import { readTestReport, type TestReport } from "./test-report.js";
 
 const LOG_CHARACTERS = 8000;
-const NAMED = 5;
 
 /** A verifier may leave a list of the tests that count. They then decide in the reward's place. */
 export const REQUIRED_TESTS = "required-tests.json";
@@ -57,13 +58,8 @@ export function judge(
 
   if (expectedTests.length === 0 || failed.length === 0)
     return { outcome: "pass", reward, ...evidence, errors: [] };
-  const reason = `the reward is ${reward}, but ${failed.length} of the task's tests were not reported as passed: ${someOf(failed)}`;
+  const reason = `the reward is ${reward}, but ${failed.length} of the task's tests were not reported as passed: ${firstFew(failed)}`;
   return { outcome: "fail", reason, reward, ...evidence };
-}
-
-export function someOf(names: readonly string[]): string {
-  const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
-  return names.slice(0, NAMED).join(", ") + more;
 }
 
 function reportOf(run: CommandResult, logs: FileTree, heard: TestLog | undefined): TestReport {
@@ -95,9 +91,5 @@ function textOf(entry: FileEntry): string {
 }
 
 function jsonIn(files: FileTree, path: string): unknown {
-  try {
-    return JSON.parse(textIn(files, path) ?? "null");
-  } catch {
-    return undefined;
-  }
+  return parseJson(textIn(files, path) ?? "null");
 }

@@ -1,17 +1,15 @@
 /** The files that a folder held at a commit. */
 import { join } from "node:path";
-import type { FileEntry } from "../domain/files.js";
+import { ancestorsOf, type FileEntry } from "../domain/files.js";
 import { Git } from "../system/git-objects.js";
-import { ancestorsOf, Links } from "./links.js";
+import { Links } from "./links.js";
 import { BY_PRODUCT, type Listed, type Listing } from "./listing.js";
 
 const LINK_MODE = "120000";
 
 /** Nothing, if git knows no such commit there. */
 export function findCommit(ref: string, folder: string): Promise<string | undefined> {
-  return new Git(folder)
-    .text("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`)
-    .catch(() => undefined);
+  return new Git(folder).commitOf(ref).catch(() => undefined);
 }
 
 export async function listCommit(

@@ -2,18 +2,23 @@
 
 import { posix } from "node:path";
 import { type FileEntry, type FileTree, type Overlay, rootAmong } from "../domain/files.js";
-import { type HarnessFile, type HarnessFiles, pathsOf } from "../domain/harness.js";
+import {
+  bytesOf,
+  type HarnessFile,
+  type HarnessFiles,
+  isExecutable,
+  pathsOf,
+} from "../domain/harness.js";
 import type { Loaded } from "../executors/layout.js";
 import { PROJECT } from "../sandbox/overlay.js";
 import { agentLayoutOf, CODE_FOLDER } from "./layout.js";
 import { isImportable } from "./mentions.js";
 
-export function entryOf(path: string, file: HarnessFile, executable = false): FileEntry {
+function entryOf(path: string, file: HarnessFile, executable = false): FileEntry {
   if (typeof file === "object" && "link" in file)
     return { kind: "symlink", path, target: file.link };
-  const content = typeof file === "string" ? Buffer.from(file) : file.bytes;
-  const runs = executable || (typeof file === "object" && file.executable);
-  return { kind: "file", path, content, mode: runs ? 0o755 : 0o644 };
+  const mode = executable || isExecutable(file) ? 0o755 : 0o644;
+  return { kind: "file", path, content: bytesOf(file), mode };
 }
 
 /** Nothing for Pawl's own layout, which has no place in the working directory. */

@@ -1,6 +1,8 @@
 /** Follows symbolic links among paths that are in memory. */
+
 import { posix } from "node:path";
-import { type HarnessFiles, linkOf, pathsOf } from "../domain/harness.js";
+import { ancestorsOf } from "../domain/files.js";
+import { bytesOf, type HarnessFiles, linkOf, pathsOf } from "../domain/harness.js";
 import type { Folder } from "../executors/layout.js";
 import { notText } from "../system/text.js";
 
@@ -59,10 +61,6 @@ export class Links {
   }
 }
 
-export function ancestorsOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
-
 export type LinkedFolder = Folder & {
   links: Links;
   /** The paths below a folder, at any depth. */
@@ -77,10 +75,7 @@ export function folderOf(files: HarnessFiles): LinkedFolder {
   const links = new Links(
     new Map(pathsOf(files).map((path) => [path, { link: linkOf(files[path]) }])),
   );
-  const bytes = (path: string): Buffer => {
-    const file = files[links.find(path)?.real ?? ""] ?? "";
-    return typeof file === "object" && "bytes" in file ? file.bytes : Buffer.from(String(file));
-  };
+  const bytes = (path: string): Buffer => bytesOf(files[links.find(path)?.real ?? ""] ?? "");
   const paths = links.paths();
   const members = new Map<string, string[]>();
   for (const path of paths) {

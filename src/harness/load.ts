@@ -5,7 +5,7 @@ import { InputError } from "../domain/errors.js";
 import type { FileTree, Overlay } from "../domain/files.js";
 import { type HarnessFiles, HOOK_NAMES, type HookName } from "../domain/harness.js";
 import type { ToolSpec } from "../domain/messages.js";
-import type { Loaded, Rule, Skill } from "../executors/layout.js";
+import { isSentAtStart, type Loaded, type Rule, type Skill } from "../executors/layout.js";
 import { PROJECT } from "../sandbox/overlay.js";
 import { parseWith } from "../system/validate.js";
 import { evaluate } from "./code/evaluate.js";
@@ -94,7 +94,7 @@ export function composeRules({ rules }: Pick<Loaded, "rules">): string {
   const headingOf = (path: string, index: number): string =>
     path === NOTES_FILE ? "# Notes\n\n" : index > 0 ? `# ${path}\n\n` : "";
   return rules
-    .filter(({ globs, text }) => text && !globs)
+    .filter(isSentAtStart)
     .map(({ path, text }, index) => headingOf(path, index) + text)
     .join("\n\n");
 }

@@ -1,4 +1,5 @@
 /** Carries a harness's parts between Pawl's layout and an agent's. */
+
 import { posix } from "node:path";
 import type { KnownAgent } from "../domain/agent-settings.js";
 import {
@@ -11,6 +12,7 @@ import {
   textAsFile,
   textOf,
 } from "../domain/harness.js";
+import { isSentAtStart } from "../executors/layout.js";
 import {
   agentLayoutOf,
   CODE_FOLDER,
@@ -78,7 +80,7 @@ export function partsOf(files: HarnessFiles): HarnessFiles {
   const layout = agentLayoutOf(files);
   if (!layout) return files;
   const folder = folderOf(files);
-  const rules = layout.load(folder).rules.filter(({ globs, text }) => text && !globs);
+  const rules = layout.load(folder).rules.filter(isSentAtStart);
   const { hooks, tools } = codeIn(files);
   const at = (path: string, own: string): [string, HarnessFile][] => {
     const file = files[folder.realPath(own)];

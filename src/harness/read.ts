@@ -6,7 +6,13 @@ import { join, posix } from "node:path";
 import { KNOWN_AGENTS, type KnownAgent } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
 import { matching, rootAmong } from "../domain/files.js";
-import { type HarnessFile, type HarnessFiles, inLayout, textOf } from "../domain/harness.js";
+import {
+  bytesOf,
+  type HarnessFile,
+  type HarnessFiles,
+  inLayout,
+  textOf,
+} from "../domain/harness.js";
 import { PROGRAMS } from "../executors/index.js";
 import { decodeText } from "../system/text.js";
 import { fromWorkspace, isWorkspace, isWorkspaceText } from "./a-evolve.js";
@@ -21,7 +27,7 @@ import {
 } from "./layout.js";
 import { type Listing, mayHoldHarness } from "./listing.js";
 import { isImportable, isPage } from "./mentions.js";
-import { bytesOf, Reader, type Stray } from "./reader.js";
+import { Reader, type Stray } from "./reader.js";
 import { loadFiles, survey } from "./survey.js";
 
 const MAY_CONFIGURE = /\/(skills|hooks|plugins?|tools?)\/|\.(md|jsonc?|toml|rules)$/;

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import pLimit from "p-limit";
 import { InputError } from "../domain/errors.js";
-import { type HarnessFile, type HarnessFiles, textOf } from "../domain/harness.js";
+import { bytesOf, type HarnessFile, type HarnessFiles } from "../domain/harness.js";
 import { MAX_HARNESS_FILES, MAX_HARNESS_MEGABYTES } from "./layout.js";
 import { Links } from "./links.js";
 import { type Listing, mayHoldHarness } from "./listing.js";
@@ -68,8 +68,4 @@ export class Reader {
   stray(path: string, why: string): Stray {
     return { path, why, read: (): Promise<HarnessFile> => this.content(path) };
   }
-}
-
-export function bytesOf(file: HarnessFile): Buffer {
-  return typeof file === "object" && "bytes" in file ? file.bytes : Buffer.from(textOf(file) ?? "");
 }

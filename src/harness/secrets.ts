@@ -3,7 +3,7 @@
  * reports, and a sandbox has no network to use a key on, so a mark takes each one's place.
  */
 import { z } from "zod";
-import { type HarnessFile, SECRET_MARK } from "../domain/harness.js";
+import { type HarnessFile, type HarnessFiles, SECRET_MARK } from "../domain/harness.js";
 import { hashBytes } from "../domain/hash.js";
 import { parseJson } from "../models/json.js";
 
@@ -44,6 +44,12 @@ export function isPersonal(path: string): boolean {
 /** Enough to tell one file's secrets apart, and too little to guess one by. */
 function markOf(secret: string): string {
   return SECRET_MARK + hashBytes(secret).slice(0, 4);
+}
+
+export function withMarks(files: HarnessFiles): HarnessFiles {
+  return Object.fromEntries(
+    Object.entries(files).map(([path, file]) => [path, withoutSecrets(path, file)]),
+  );
 }
 
 export function withoutSecrets(path: string, file: HarnessFile): HarnessFile {

@@ -28,9 +28,7 @@ export async function findRepository(path: string): Promise<MiningSpec["reposito
 export async function listCommits(path: string, { ref = "HEAD", since }: Range): Promise<string[]> {
   const git = new Git(path);
   const commitOf = (name: string, problem: string): Promise<string> =>
-    git
-      .text("rev-parse", "--verify", "--end-of-options", `${name}^{commit}`)
-      .catch(explain(() => `${path}: ${problem}`));
+    git.commitOf(name).catch(explain(() => `${path}: ${problem}`));
   const range = [await commitOf(ref, `it has no commit named "${ref}"`)];
   // git itself takes any text for a date, and a misspelt tag for the present moment.
   if (since !== undefined && DATE.test(since) && Date.parse(since) >= 0) {

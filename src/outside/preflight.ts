@@ -3,6 +3,7 @@ import { InputError, messageOf } from "../domain/errors.js";
 import type { HarnessFiles } from "../domain/harness.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import { adapterFor } from "../executors/index.js";
+import { isSentAtStart } from "../executors/layout.js";
 import type { TaskBench } from "../grading/task-bench.js";
 import { loadFiles } from "../harness/survey.js";
 import { ACCESS_PROMPT, withQuickRetries } from "../models/checks.js";
@@ -45,7 +46,7 @@ export async function proveHarnessArrives(trial: Trial): Promise<TrialResult> {
   // The last line of each, so that a program which cuts them short is found out.
   const missing = new Map(
     loadFiles(givenTo(agent, harness))
-      .rules.filter(({ text, globs }) => text && !globs)
+      .rules.filter(isSentAtStart)
       .map(({ path, text }) => [path, verbatimLines(text).at(-1) ?? ""]),
   );
   const expected = missing.size;

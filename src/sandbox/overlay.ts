@@ -1,7 +1,14 @@
 /** Lays a harness into a task's working directory, and takes it out again before grading. */
 
 import { posix } from "node:path";
-import { type FileTree, globSource, type Overlay, rootAmong, textFile } from "../domain/files.js";
+import {
+  ancestorsOf,
+  type FileTree,
+  globSource,
+  type Overlay,
+  rootAmong,
+  textFile,
+} from "../domain/files.js";
 import { quote } from "../system/shell.js";
 import type { Sandbox } from "./sandbox.js";
 
@@ -83,9 +90,7 @@ function prepare({ files, names, removed, order = [] }: Overlay): FileTree {
     .sort((a, b) => (rank.get(a) ?? rank.size) - (rank.get(b) ?? rank.size));
   const owned = new Set(paths.flatMap((path) => rootAmong(names, path) ?? []));
   const loose = paths.filter((path) => !rootAmong(names, path));
-  const folders = new Set<string>();
-  for (const path of [...owned, ...loose])
-    for (let at = posix.dirname(path); at !== "."; at = posix.dirname(at)) folders.add(at);
+  const folders = new Set([...owned, ...loose].flatMap(ancestorsOf));
 
   const lists = {
     forwards: paths,

@@ -20,6 +20,10 @@ export class Git {
     return (await this.run(args)).toString().trim();
   }
 
+  commitOf(ref: string): Promise<string> {
+    return this.text("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
+  }
+
   async describe(commit: string): Promise<{ parent?: string; date: string; message: string }> {
     const format = ["--format=%P%n%cI%n%B", "--encoding=UTF-8"];
     const output = await this.text("rev-list", "--max-count=1", ...format, commit);
