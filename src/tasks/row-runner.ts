@@ -1,3 +1,5 @@
+import { LINK } from "./row-link.js";
+
 /** `entryPoint` is a Python identifier, so it needs no quoting. */
 export function testScript(entryPoint: string): string {
   return `#!/bin/bash
@@ -5,7 +7,8 @@ export function testScript(entryPoint: string): string {
 {
   reward=0
   PYTHONHASHSEED=0 python3 -B -s /tests/run.py ${entryPoint} </dev/null && reward=1
-  rm -rf /logs/verifier/{reward.txt,reward.json,ctrf.json}
+  # If the solution has locked a reward of its own in place, the verifier must not end well.
+  rm -rf /logs/verifier/{reward.txt,reward.json,ctrf.json} || kill -KILL $$
   echo $reward >/logs/verifier/reward.txt
   exit
 }
@@ -13,77 +16,114 @@ export function testScript(entryPoint: string): string {
 }
 
 /** Imports are paid for at every grading. Python has loaded all of these already, except ctypes. */
-export const RUNNER = String.raw`"""Runs check.py on /app/solution.py in a child process, and exits with 0 if it passed."""
+export const RUNNER = String.raw`"""Runs check.py on /app/solution.py, each in its own process, and exits with 0 if it passed."""
 import builtins
 import ctypes
+import io
+import marshal
 import os
 import sys
 
+PR_SET_DUMPABLE = 4
 PR_SET_CHILD_SUBREAPER = 36
 SIGKILL = 9
-REPORT_BYTES = 65536
+NOBODY = 65534
+REPORT_CHARACTERS = 65536
+SOLUTION, CHECK, PROMPT = "/app/solution.py", "/tests/check.py", "/tests/prompt.py"
+${LINK}
+
+def describe(error):
+    sys.stderr, before = io.StringIO(), sys.stderr
+    sys.__excepthook__(type(error), error, error.__traceback__)
+    text, sys.stderr = sys.stderr.getvalue(), before
+    lines = text.split("\n  File ")
+    return "\n  File ".join(line for line in lines if not line.startswith('"' + __file__))
 
 
-def run_file(path, names):
-    with open(path, "rb") as source:
-        exec(compile(source.read(), path, "exec"), names)
+def read(path):
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def run(path, source, names):
+    exec(compile(source, path, "exec"), names)
     return names
+
+
+def new_module():
+    module = sys.modules["solution"] = type(sys)("solution")
+    module.__file__ = SOLUTION
+    return module
+
+
+def load_solution():
+    sys.path.append("/app")  # Last, so that it cannot shadow a standard module.
+    module = new_module()
+    run(SOLUTION, read(SOLUTION), vars(module))
+    return module
+
+
+def leave_root():
+    """Root could rewrite the standard modules that the tests import."""
+    try:
+        for folder, _, names in os.walk("/app") if os.getuid() == 0 else ():
+            for name in (".", *names):
+                os.lchown(os.path.join(folder, name), NOBODY, NOBODY)
+        os.setuid(NOBODY)
+    except OSError:  # It is not root, or has none of root's powers.
+        pass
+
+
+def serve(link):
+    leave_root()
+    link.send("value", load_solution)
+    link.listen()
 
 
 def prompt_names():
     try:
-        return run_file("/tests/prompt.py", {"__name__": "solution"})
+        return run(PROMPT, read(PROMPT), vars(new_module()))
     except SyntaxError:  # It stops in the middle of a statement.
         return {}
 
 
-def remembering(function, results):
-    def call(*args, **kwargs):
+def names_for(source, solution, given):
+    """The tests see the solution's names, but not in place of builtins or the prompt's helpers."""
+    names = {}
+    for name in dir(solution):
+        if name in vars(builtins) or name.encode() not in source:
+            continue
+        if isinstance(given.get(name), type) and given[name].__module__ == "solution":
+            given[name] = getattr(solution, name)  # Both sides must mean one class.
+        try:
+            names[name] = __import__(name) if name.encode() + b"." in source else getattr(solution, name)
+        except ImportError:
+            names[name] = getattr(solution, name)
+    return {**names, **given}
+
+
+def run_check(link, source, entry_point):
+    given = prompt_names()
+    solution = sys.modules["solution"] = link.listen()()
+    function = getattr(solution, entry_point)
+    results = []
+
+    def candidate(*args, **kwargs):
         results[:] = [function(*args, **kwargs)]
         return results[0]
 
-    return call if type(function) is type(call) else function
-
-
-def run_check(entry_point):
-    sys.path = sys.path[1:] + ["/app"]  # Last, so that it cannot shadow a standard module.
-    solution = sys.modules["solution"] = type(sys)("solution")
-    solution.__file__ = "/app/solution.py"
-    given = prompt_names()
-    run_file(solution.__file__, vars(solution))
-    results = []
-    candidate = remembering(getattr(solution, entry_point), results)
-
-    # The tests see the solution's names, but not in place of builtins or the prompt's helpers.
-    visible = {name: value for name, value in vars(solution).items() if name not in vars(builtins)}
-    visible.update(given)
-    visible[entry_point] = candidate
-    names = run_file("/tests/check.py", dict(visible))
+    visible = names_for(source, solution, given)
+    visible[entry_point] = function if isinstance(given.get(entry_point), Remote) else candidate
+    names = run(CHECK, source, dict(visible))
     check = names.pop("check")
     if "check" in visible:  # Inside the tests, that name means the solution's function.
         names["check"] = visible["check"]
     try:
-        check(candidate)
+        check(visible[entry_point])
     except AssertionError as error:
         if results and not error.args:  # Without this, every wrong answer fails in the same words.
             error.args = ("the last call returned " + repr(results[0])[:200],)
         raise
-
-
-def report_check(report, proof):
-    """Writes the proof, or the exception's class and then its traceback."""
-    silence = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(silence, 1)
-    os.dup2(silence, 2)
-    try:
-        run_check(sys.argv.pop())
-    except BaseException as error:
-        sys.stderr = open(report, "w", encoding="utf-8", errors="replace")
-        print(type(error).__name__, file=sys.stderr)
-        sys.__excepthook__(type(error), error, error.__traceback__)
-        sys.stderr.flush()
-    else:
-        os.write(report, proof)
 
 
 def kill_children():
@@ -105,27 +145,56 @@ def end_descendants():
         pass
 
 
-def main():
-    proof = os.urandom(16).hex().encode()  # No exit status or output can pass for this.
-    report = os.memfd_create("report")
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Even a daemon stays our child.
+def start_solution(output):
+    """Forks before the tests are read, so that the child's memory holds nothing of them."""
+    requests, replies = os.pipe(), os.pipe()
     child = os.fork()
     if child == 0:
         try:
-            report_check(report, proof)
+            for descriptor in (output, requests[1], replies[0]):
+                os.close(descriptor)
+            serve(Link(requests[0], replies[1], guarded=False))
         finally:
             os._exit(0)
-    status = os.waitpid(child, 0)[1]
-    end_descendants()
+    os.close(requests[0])
+    os.close(replies[1])
+    return child, Link(replies[0], requests[1], guarded=True)
 
-    written = os.pread(report, REPORT_BYTES, 0)
-    if written == proof:
-        os.write(1, b"PASSED check\n")
+
+def main():
+    del sys.path[0]  # The solution could put a module in /tests.
+    prctl = ctypes.CDLL(None).prctl
+    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Even a daemon stays our child.
+    output = os.dup(1)
+    silence = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(silence, 1)
+    os.dup2(silence, 2)
+    child, link = start_solution(output)
+    prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # Closes this process's memory and descriptors to the child.
+    source = read(CHECK)
+    os.remove(CHECK)
+    try:
+        run_check(link, source, sys.argv.pop())
+    except BaseException as raised:
+        error = raised
+    else:
+        end_descendants()
+        os.write(output, b"PASSED check\n")
         os._exit(0)
-    name, _, traceback = written.partition(b"\n")
-    if not name.decode(errors="replace").isidentifier():
-        name = b"Killed" if os.WIFSIGNALED(status) else b"SystemExit"
-    os.write(1, traceback.rstrip() + b"\nFAILED check - " + name + b"\n")
+
+    name = type(error).__name__
+    if name == "SystemExit" and not hasattr(error, "remote_traceback"):
+        name = "Killed" if os.WIFSIGNALED(os.waitpid(child, 0)[1]) else name
+    end_descendants()
+    if not os.path.lexists(CHECK):
+        with open(CHECK, "wb") as file:  # The traceback quotes it.
+            file.write(source)
+    text = describe(error)
+    if hasattr(error, "remote_traceback"):
+        frames = text.partition("\n" + type(error).__name__)[0]
+        text = frames + "\n" + str(error.remote_traceback).split("last):\n", 1)[-1]
+    report = "%s\nFAILED check - %s\n" % (text[:REPORT_CHARACTERS].rstrip(), name if name.isidentifier() else "Error")
+    os.write(output, report.encode(errors="replace"))
     os._exit(1)
 
 
