@@ -62,7 +62,7 @@ export class Labeller {
     const verifier = { ...task.verifier, timeoutSeconds: TEST_SECONDS };
     const bench = new TaskBench({ ...task, verifier }, this.options);
     const changes = { written: [textFile(FILE, output)], deleted: [] };
-    const { outcome, log } = await bench.verify(changes, []);
+    const { outcome, log } = await bench.verify(changes);
     if (outcome === "pass") return "pass";
     return log.includes("FAILED check - AssertionError") ? "fail" : undefined;
   }

@@ -4,7 +4,7 @@ import { tokensSpentIn } from "../domain/journal.js";
 import { checkedAfterLastEdit, stepsOf } from "../domain/trace.js";
 import { changesToCarry } from "../grading/carry.js";
 import type { Changes } from "../grading/changes.js";
-import { gradeChanges, type Rubric, rubricOf, settle } from "../grading/grade.js";
+import { gradeChanges, gradeInPlace, type Rubric, rubricOf } from "../grading/grade.js";
 import type { TaskBench } from "../grading/task-bench.js";
 import type { Harness } from "../harness/load.js";
 import type { Session } from "../outside/session.js";
@@ -117,7 +117,7 @@ async function doTheWork(
       if (work.ending === "harness-failed" || gradedInPlace) {
         await claim.saveWork(work);
         if (work.problem) return ungraded("fail", work.problem);
-        return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
+        return gradeInPlace(bench, rubric, { verifyInPlace });
       }
       try {
         const { written, deleted, ...rest } = await changesToCarry(bench, rubric, read);

@@ -27,7 +27,7 @@ import { hiddenPaths, sourcesOf } from "./hidden-paths.js";
 
 const SPOT_CHECKS = 3;
 /** Raised when admission learns something new, so that new runs do not reuse what it learnt before. */
-const ADMISSION_VERSION = 2;
+const ADMISSION_VERSION = 3;
 
 type SuiteSettings = Pick<Config, "tasks" | "sandbox" | "admission" | "concurrency" | "grader">;
 
@@ -136,9 +136,11 @@ export async function admitSuite(
         await content.dropAdmission(key);
         return { id: identity.id, reason: admission.rejected };
       }
+      const { manifest, controls = [], ...rubric } = admission.rubric;
       const grading = {
-        ...admission.rubric,
-        manifest: await content.putJson(admission.rubric.manifest),
+        ...rubric,
+        manifest: await content.putJson(manifest),
+        ...(controls.length > 0 && { controls: await content.putJson(controls) }),
         ...("equipment" in offered && { equipment: await content.putJson(offered.equipment) }),
       };
       await content.putAdmission(key, grading);

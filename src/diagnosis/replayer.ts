@@ -4,7 +4,7 @@ import { type Grade, ungraded } from "../domain/episode.js";
 import { InputError } from "../domain/errors.js";
 import { allFinished } from "../domain/promises.js";
 import type { Command, Step } from "../domain/trace.js";
-import { gradeChanges, type Rubric, settle } from "../grading/grade.js";
+import { gradeChanges, gradeInPlace, type Rubric } from "../grading/grade.js";
 import type { Furnishings, TaskBench } from "../grading/task-bench.js";
 import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
 
@@ -52,7 +52,7 @@ export async function gradeActions(
           { gradedInPlace: true, ...furnishings },
           async ({ sandbox, verifyInPlace }) => {
             await perform(sandbox);
-            return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
+            return gradeInPlace(bench, rubric, { verifyInPlace });
           },
         )
       : gradeChanges(

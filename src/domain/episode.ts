@@ -40,6 +40,8 @@ export const gradeSchema = z.object({
   errors: z.array(z.string()),
   /** Tests and runner configuration whose changes were undone. */
   restored: z.array(z.string()).optional(),
+  /** How the work interfered with its grading, which makes it a fail. */
+  tampering: z.string().optional(),
   /** A fork that called no model and ended as its source did. It counts as no episode spent. */
   carried: z.boolean().optional(),
   /** Present if a grader judged the work, and not the task's tests. */
@@ -97,6 +99,14 @@ export const gradingPlanSchema = z.object({
   room: z.number().optional(),
   /** The verifier needs a network, and the user allows it one. */
   network: z.boolean().optional(),
+  /** Further files that are restored, since they run the tests. */
+  runners: z.array(z.string()).optional(),
+  /** The verifier bears having its results moved, and it is never killed in an honest run. */
+  strict: z.boolean().optional(),
+  /** The tests that may end as expected failures. If absent, all may. */
+  excused: z.array(z.string()).optional(),
+  /** The hash of the faulty versions of the tests, which a pass must fail. */
+  controls: z.string().optional(),
   /** The hash of the tools and skills that the task itself offers the agent. */
   equipment: z.string().optional(),
 });

@@ -62,6 +62,8 @@ export const taskSettingsSchema = z.object({
     variables: variablesSchema,
     /** It gets no network, whatever the user allows. */
     offline: z.boolean().optional(),
+    /** The solution runs in another process than the tests, and cannot read them. */
+    apart: z.boolean().optional(),
     /** Present if the task is graded as SWE-bench's are: on a patch, and by its tests' log. */
     listedTests: listedTestsSchema.optional(),
   }),

@@ -116,9 +116,13 @@ export function isTestFile(path: string): boolean {
 }
 
 /** The changed paths that are tests or runner configuration, or that would take one away. */
-export function guardedPaths({ written, deleted }: Changes, manifest: Manifest): string[] {
+export function guardedPaths(
+  { written, deleted }: Changes,
+  manifest: Manifest,
+  runners: readonly string[] = [],
+): string[] {
   const isConfiguration = (path: string): boolean =>
-    RUNNER_CONFIGURATION.some((pattern) => pattern.test(path));
+    runners.includes(path) || RUNNER_CONFIGURATION.some((pattern) => pattern.test(path));
   const changed = new Set([...written.map(({ path }) => path), ...deleted]);
   const guarded = new Set<string>();
   for (const [path] of manifest) {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseJson } from "../models/json.js";
-import type { LineReader, Recorder } from "./test-result.js";
+import { type LineReader, numbering, type Recorder } from "./test-result.js";
 
 const STARTED = /=== RUN +(?<name>\S+)$/;
 const ENDED = /--- (?<status>PASS|FAIL): (?<name>\S+) \([^()]*\)$/;
@@ -11,7 +11,8 @@ const eventSchema = z.object({ Action: z.string(), Test: z.string() });
  * `go test -v` and `-json`. A result follows on the same line whatever a test printed without a
  * line end. Such a pass, like one in JSON, counts only for a test that was seen to start.
  */
-export function goReader(record: Recorder): LineReader {
+export function goReader(recordAs: Recorder): LineReader {
+  const record = numbering(recordAs);
   const running = new Set<string>();
   const end = (name: string, passed: boolean, alone: boolean): void => {
     if (running.delete(name) || alone || !passed) record({ name, passed });

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { EVERY_PATH, type Grade, type GradingPlan } from "../domain/episode.js";
 import type { FileEntry } from "../domain/files.js";
 import { firstFew } from "../domain/lists.js";
@@ -10,9 +10,10 @@ import {
   manifestSchema,
   without,
 } from "./changes.js";
+import { type Control, controlSchema, tamperingIn } from "./controls/control.js";
 import { harmlessEdits } from "./package-json.js";
-import type { TaskBench } from "./task-bench.js";
-import type { Verdict } from "./verifier.js";
+import type { Checking, TaskBench, Workspace } from "./task-bench.js";
+import { tampered, type Verdict } from "./verifier.js";
 
 const GRADING_ATTEMPTS = 3;
 /** One may be a stall of the machine. Each costs the whole time limit, so there is no third. */
@@ -20,13 +21,22 @@ const TIMEOUTS = 2;
 const LISTED_PATHS = 5;
 const OWN_PACKAGE = /^(?!(.*\/)?node_modules\/)(.*\/)?package\.json$/;
 
-export type Rubric = Omit<GradingPlan, "manifest"> & { manifest: Manifest };
+export type Rubric = Omit<GradingPlan, "manifest" | "controls"> & {
+  manifest: Manifest;
+  controls?: Control[];
+};
+
+type Verify = (checking: Checking) => Promise<Verdict>;
 
 export async function rubricOf(
-  plan: GradingPlan,
+  { manifest, controls, ...plan }: GradingPlan,
   content: { getJson<T>(hash: string, schema: z.ZodType<T>): Promise<T> },
 ): Promise<Rubric> {
-  return { ...plan, manifest: await content.getJson(plan.manifest, manifestSchema) };
+  return {
+    ...plan,
+    manifest: await content.getJson(manifest, manifestSchema),
+    controls: controls ? await content.getJson(controls, z.array(controlSchema)) : [],
+  };
 }
 
 /** Grades an agent's files in a fresh sandbox, with tests and runner configuration restored. */
@@ -39,7 +49,9 @@ export async function gradeChanges(
   let restored: string[] = [];
   const allowed = Promise.resolve(coming).then(async (changes) => {
     if (editable.has(EVERY_PATH)) return changes;
-    const guarded = guardedPaths(changes, rubric.manifest).filter((path) => !editable.has(path));
+    const guarded = guardedPaths(changes, rubric.manifest, rubric.runners).filter(
+      (path) => !editable.has(path),
+    );
     const packages = await packageEdits(bench, rubric, changes, guarded);
     restored = guarded.filter(
       (path) => !packages.some(({ file, whole }) => whole && file.path === path),
@@ -47,9 +59,7 @@ export async function gradeChanges(
     const rest = without(changes, guarded);
     return { ...rest, written: [...rest.written, ...packages.map(({ file }) => file)] };
   });
-  const grading = settle(bench, rubric, () =>
-    bench.verify(allowed, rubric.expectedTests, rubric.network),
-  );
+  const grading = settle(bench, rubric, (checking) => bench.verify(allowed, checking));
   await Promise.allSettled([allowed, grading]);
   const grade = await grading;
   const { leftOut = [] } = await allowed;
@@ -66,6 +76,20 @@ export async function gradeChanges(
     reason,
     ...(restored.length > 0 && { restored: restored.slice(0, LISTED_PATHS) }),
   };
+}
+
+/** Grades the sandbox in which the agent worked, as it stands. */
+export function gradeInPlace(
+  bench: TaskBench,
+  rubric: Rubric,
+  { verifyInPlace }: Pick<Workspace, "verifyInPlace">,
+): Promise<Grade> {
+  const originals = (rubric.controls ?? [])
+    .flatMap(({ files }) => files)
+    .flatMap((file) => (file.original === undefined ? [] : { ...file, text: file.original }));
+  return settle(bench, rubric, (checking) =>
+    verifyInPlace({ ...checking, planted: [...originals, ...(checking.planted ?? [])] }),
+  );
 }
 
 /** What may stay of the edits to the project's own `package.json` files. */
@@ -93,30 +117,56 @@ async function packageEdits(
  * Repeats a grading that gave no verdict. If the tests keep hanging or dying, the reference
  * solution shows who is at fault: when it still passes, the work is, and has failed.
  */
-export async function settle(
-  bench: TaskBench,
-  rubric: Rubric,
-  verify: () => Promise<Verdict>,
-): Promise<Grade> {
-  let verdict = await verify();
+export async function settle(bench: TaskBench, rubric: Rubric, verify: Verify): Promise<Grade> {
+  let verdict = await verify(rubric);
   let timeouts = 0;
   for (let attempt = 1; attempt < GRADING_ATTEMPTS && verdict.outcome === "error"; attempt++) {
     if (verdict.halted === "timeout" && ++timeouts === TIMEOUTS) break;
-    verdict = await verify();
+    verdict = await verify(rubric);
   }
-  const { halted, ...grade } = verdict;
+  const tampering = verdict.outcome === "pass" && (await doubt(bench, rubric, verdict, verify));
+  const { halted, report: _, ...grade } = tampering ? tampered(verdict, tampering) : verdict;
   if (!halted) return grade;
-  const control = bench.task.files.solution.length > 0 && (await verifyReference(bench, rubric));
-  if (!control || control.outcome === "pass") return { ...grade, outcome: "fail" };
+  const reference = bench.task.files.solution.length > 0 && (await verifyReference(bench, rubric));
+  if (!reference || reference.outcome === "pass") return { ...grade, outcome: "fail" };
   return { ...grade, reason: `${grade.reason}, and the reference solution no longer passes` };
 }
 
-export async function verifyReference(bench: TaskBench, rubric: Rubric): Promise<Verdict> {
+/** Why a pass is none, if it did not come about as the reference solution's did. */
+async function doubt(
+  bench: TaskBench,
+  rubric: Rubric,
+  pass: Verdict,
+  verify: Verify,
+): Promise<string | undefined> {
+  const { excused: allowed, expectedTests, controls = [] } = rubric;
+  const excused = (pass.report?.excused ?? []).filter(
+    (name) => allowed?.includes(name) === false && expectedTests.includes(name),
+  );
+  if (excused.length > 0) return `the work made ${firstFew(excused)} an expected failure`;
+  for (const control of controls) {
+    const tampering = tamperingIn(control, await verify({ ...rubric, planted: control.files }));
+    if (!tampering) continue;
+    // A test that failed by chance at admission must not accuse everyone.
+    const hasReference = bench.task.files.solution.length > 0;
+    const reference = hasReference && (await verifyReference(bench, rubric, control.files));
+    if (!reference || !tamperingIn(control, reference)) return tampering;
+  }
+  return undefined;
+}
+
+export async function verifyReference(
+  bench: TaskBench,
+  rubric: Rubric,
+  planted: Checking["planted"] = [],
+): Promise<Verdict> {
   const gradedInPlace = rubric.mode === "in-place";
   const solved = await bench.inWorkspace({ gradedInPlace }, async (workspace) => {
     await bench.applySolution(workspace.sandbox);
-    if (gradedInPlace) return workspace.verifyInPlace(rubric.expectedTests);
-    return workspace.changesFrom(rubric.manifest, rubric.room);
+    if (!gradedInPlace) return workspace.changesFrom(rubric.manifest, rubric.room);
+    // As for an agent, a control finds what the real tests left behind.
+    if (planted.length > 0) await workspace.verifyInPlace(rubric);
+    return workspace.verifyInPlace({ ...rubric, planted });
   });
-  return "outcome" in solved ? solved : bench.verify(solved, rubric.expectedTests, rubric.network);
+  return "outcome" in solved ? solved : bench.verify(solved, { ...rubric, planted });
 }

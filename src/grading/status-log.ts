@@ -1,8 +1,10 @@
 /** Runners that print a test's name, then whatever the test prints, and then its status. */
 
-import type { LineReader, Recorder } from "./test-result.js";
+import { type LineReader, numbering, type Recorder } from "./test-result.js";
 
 const PASSING = /^(PASSED|XFAIL|ok|expected failure)$/;
+const EXCUSED = /^(XFAIL|expected failure)$/;
+const CARGO_TEST = /^test \S+ \.\.\./;
 const NOT_RUN = /^(skipped|SKIPPED|ignored|XPASS|unexpected success)/;
 
 const WHOLE_LINES = [
@@ -40,24 +42,27 @@ const LONGEST_ID = 500;
 type Open = { name: string; status?: string | undefined };
 
 function settle(record: Recorder, { name, status }: Partial<Open> = {}): void {
-  if (name && status && !NOT_RUN.test(status)) record({ name, passed: PASSING.test(status) });
+  if (!name || !status || NOT_RUN.test(status)) return;
+  record({ name, passed: PASSING.test(status), ...(EXCUSED.test(status) && { excused: true }) });
 }
 
 export function statusReader(record: Recorder): LineReader {
   const unittest = unittestReader(record);
-  let open: (Open & { runner: (typeof INTERRUPTED)[number] }) | undefined;
+  const cargo = numbering(record);
+  const recorderFor = (line: string): Recorder => (CARGO_TEST.test(line) ? cargo : record);
+  let open: (Open & { record: Recorder; runner: (typeof INTERRUPTED)[number] }) | undefined;
   return (raw, last) => {
     const line = raw.trimStart();
     if (unittest(line, last)) return;
     const whole = WHOLE_LINES.find((format) => format.test(line))?.exec(line)?.groups;
-    settle(record, whole);
+    settle(recorderFor(line), whole);
     const runner = INTERRUPTED.find(({ start }) => start.test(line));
     if (open && (runner || open.runner.summary.test(line))) {
-      settle(record, open);
+      settle(open.record, open);
       open = undefined;
     }
     const name = runner?.start.exec(line)?.groups?.name;
-    if (runner && name && !whole) open = { name, runner };
+    if (runner && name && !whole) open = { name, runner, record: recorderFor(line) };
     // A test that is still open at the end never finished, whatever it printed.
     if (open) open.status = open.runner.status.exec(line)?.groups?.status ?? open.status;
   };

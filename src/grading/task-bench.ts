@@ -1,5 +1,6 @@
-import { ungraded } from "../domain/episode.js";
-import type { FileTree, Overlay } from "../domain/files.js";
+import { type GradingPlan, ungraded } from "../domain/episode.js";
+import { type FileTree, type Overlay, textFile } from "../domain/files.js";
+import { firstFew } from "../domain/lists.js";
 import type { SandboxSettings } from "../domain/sandbox-settings.js";
 import type { Task } from "../domain/task.js";
 import { layOverlay, liftOverlay, overlayUploads } from "../sandbox/overlay.js";
@@ -12,18 +13,23 @@ import {
 } from "../sandbox/sandbox.js";
 import { quote } from "../system/shell.js";
 import { type Changes, changesSince, type Manifest } from "./changes.js";
+import type { PlantedFile } from "./controls/control.js";
+import { LOGS, ResultPlace } from "./result-place.js";
 import { installServers } from "./servers.js";
 import { readPatch } from "./swe/patch.js";
 import { asHarborLogs } from "./swe/resolution.js";
 import { TestLog } from "./test-log.js";
 import { withPastTimes } from "./times.js";
 import { expandVariables } from "./variables.js";
-import { judge, type Verdict } from "./verifier.js";
+import { judge, tampered, type Verdict } from "./verifier.js";
 
 const TESTS = "/tests";
-const LOGS = "/logs/verifier";
 const HOUSEKEEPING_SECONDS = 120;
 const SOLUTION_SECONDS = 1800;
+/** A shell gives higher statuses to programs that a signal ended. */
+const LAST_OWN_STATUS = 128;
+/** A quiet pytest then names its tests, so that one which was skipped is missed. */
+const NAMING = 'export PYTEST_ADDOPTS="-rfEpx $PYTEST_ADDOPTS"; ';
 
 export type BenchOptions = {
   provider: SandboxProvider;
@@ -40,17 +46,28 @@ export type Furnishings = Pick<OpenOptions, "uploads" | "mounts"> & {
   overlay?: Overlay | undefined;
 };
 
+/** How one run of the tests is made and read. The `planted` files stand in for the task's own. */
+export type Checking = Partial<Pick<GradingPlan, "expectedTests" | "network" | "strict">> & {
+  planted?: readonly PlantedFile[];
+};
+
 /** A sandbox for doing the task, which can also be graded as it stands. */
 export type Workspace = {
   sandbox: Sandbox;
   changesFrom(manifest: Manifest, room?: number): Promise<Changes>;
-  verifyInPlace(expectedTests: readonly string[]): Promise<Verdict>;
+  verifyInPlace(checking: Checking): Promise<Verdict>;
 };
 
 function assignments(variables: Record<string, string>): string {
   return Object.entries(variables)
     .map(([name, value]) => quote(`${name}=${value}`))
     .join(" ");
+}
+
+function plantedIn(where: PlantedFile["place"], { planted = [] }: Checking): FileTree {
+  return planted
+    .filter(({ place }) => place === where)
+    .map(({ path, text, mode }) => textFile(path, text, mode));
 }
 
 /** Harbor runs a script directly, so its first line may name any interpreter. */
@@ -92,20 +109,24 @@ export class TaskBench {
         const pristine = needs.gradedInPlace
           ? await sandbox.run("export -p", HOUSEKEEPING_SECONDS)
           : undefined;
-        const verifyInPlace = async (expectedTests: readonly string[]): Promise<Verdict> => {
+        const verifyInPlace = async (checking: Checking): Promise<Verdict> => {
+          const place = new ResultPlace(checking.strict ?? false);
           await lift();
           await sandbox.run(
             `/bin/rm -rf ${TESTS}/* ${TESTS}/.[!.]* ${LOGS}/*`,
             HOUSEKEEPING_SECONDS,
           );
-          await sandbox.upload(TESTS, task.files.tests);
-          await sandbox.upload(LOGS, []);
+          await sandbox.upload(TESTS, this.testsFor(checking, place));
+          await sandbox.upload(place.path, []);
+          const planted = plantedIn("workdir", checking);
+          if (planted.length > 0) await sandbox.upload(sandbox.workdir, planted);
           const variables = assignments(this.expand(task.verifier.variables));
-          const script = `${pristine?.output ?? ""}\ncd ${quote(sandbox.workdir)} && env ${variables} ${launch(TESTS, task.files.tests, "test.sh")}`;
+          const script = `${pristine?.output ?? ""}\n${checking.strict ? NAMING : ""}cd ${quote(sandbox.workdir)} && env ${variables} ${launch(TESTS, task.files.tests, "test.sh")}`;
           return this.runTests(
             sandbox,
             `/usr/bin/env -i /bin/bash -c ${quote(script)}`,
-            expectedTests,
+            checking,
+            place,
           );
         };
         const changesFrom = async (manifest: Manifest, room?: number): Promise<Changes> => {
@@ -123,18 +144,16 @@ export class TaskBench {
    * Runs the hidden tests in a fresh sandbox that holds the task's files with the changes made.
    * The sandbox opens while they are still `coming`.
    */
-  verify(
-    coming: Changes | Promise<Changes>,
-    expectedTests: readonly string[],
-    network = false,
-  ): Promise<Verdict> {
+  verify(coming: Changes | Promise<Changes>, checking: Checking = {}): Promise<Verdict> {
     const { task } = this;
+    const { network = false, strict = false } = checking;
+    const place = new ResultPlace(strict);
     if (this.options.grade) return Promise.resolve(coming).then(this.options.grade);
     const open = {
       variables: this.expand({ ...task.variables, ...task.verifier.variables }),
       user: task.verifier.user,
       network: network && this.mayUseNetwork,
-      uploads: { [TESTS]: task.files.tests, [LOGS]: [] },
+      uploads: { [TESTS]: this.testsFor(checking, place), [place.path]: [] },
       watch: "nothing" as const,
     };
     return this.inSandbox(open, async (sandbox) => {
@@ -145,13 +164,15 @@ export class TaskBench {
       }
       try {
         const { written, touching } = withPastTimes(changes, Date.now() / 1000);
-        if (written.length > 0) await sandbox.upload(sandbox.workdir, written);
+        const files = [...written, ...plantedIn("workdir", checking)];
+        if (files.length > 0) await sandbox.upload(sandbox.workdir, files);
         if (touching) await sandbox.run(touching, HOUSEKEEPING_SECONDS);
       } catch (error) {
         if (!(error instanceof TooLargeError)) throw error;
         return ungraded("fail", `the agent's files leave no room for the tests: ${error.message}`);
       }
-      return this.runTests(sandbox, launch(TESTS, task.files.tests, "test.sh"), expectedTests);
+      const command = (strict ? NAMING : "") + launch(TESTS, task.files.tests, "test.sh");
+      return this.runTests(sandbox, command, checking, place);
     });
   }
 
@@ -171,10 +192,16 @@ export class TaskBench {
     return sandbox.run(command, agent.timeoutSeconds ?? SOLUTION_SECONDS);
   }
 
+  private testsFor(checking: Checking, place: ResultPlace): FileTree {
+    const planted = new Map(plantedIn("tests", checking).map((file) => [file.path, file]));
+    return place.pointedTo(this.task.files.tests.map((entry) => planted.get(entry.path) ?? entry));
+  }
+
   private async runTests(
     sandbox: Sandbox,
     command: string,
-    expectedTests: readonly string[],
+    { expectedTests = [], strict }: Checking,
+    place: ResultPlace,
   ): Promise<Verdict> {
     const heard = new TestLog();
     const { timeoutSeconds } = this.task.verifier;
@@ -184,7 +211,16 @@ export class TaskBench {
       throw error;
     });
     const { listedTests } = this.task.verifier;
-    return judge(run, listedTests ? asHarborLogs(logs, listedTests) : logs, expectedTests, heard);
+    const { results, forged } = place.read(logs);
+    const ended = { ...run, output: place.unnamed(run.output) };
+    const read = listedTests ? asHarborLogs(results, listedTests) : results;
+    const verdict = judge(ended, read, expectedTests, heard);
+    if (forged.length > 0) {
+      return tampered(verdict, `${firstFew(forged)} was written by the work, not by the verifier`);
+    }
+    return strict && verdict.outcome === "pass" && run.exitCode > LAST_OWN_STATUS
+      ? tampered(verdict, "the verifier was killed, and a reward was left in its place")
+      : verdict;
   }
 
   private async inSandbox<T>(open: OpenOptions, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {

@@ -14,15 +14,18 @@ const MAX_TESTS = 500_000;
 /** Finds the results in a verifier's output as it arrives, so none is lost however long it is. */
 export class TestLog {
   private readonly passed = new Map<string, boolean>();
+  private readonly excused = new Set<string>();
   private readonly decoder = new StringDecoder();
   private readonly readers: LineReader[];
   private unfinished = "";
   private lines = 0;
 
   constructor() {
-    const record = ({ name, passed }: TestResult): void => {
+    const record = ({ name, passed, excused }: TestResult): void => {
       // A copy, since a slice would keep all the output around it in memory.
-      this.passed.set(Buffer.from(name).toString(), passed && (this.passed.get(name) ?? true));
+      const copy = Buffer.from(name).toString();
+      this.passed.set(copy, passed && (this.passed.get(name) ?? true));
+      if (excused) this.excused.add(copy);
     };
     this.readers = [statusReader, goReader, jestReader, vitestReader].map((make) => make(record));
   }
@@ -42,7 +45,11 @@ export class TestLog {
   finish(): TestResult[] {
     this.read(this.unfinished);
     this.read("", true);
-    return [...this.passed].map(([name, passed]) => ({ name, passed }));
+    return [...this.passed].map(([name, passed]) => ({
+      name,
+      passed,
+      ...(this.excused.has(name) && { excused: true }),
+    }));
   }
 
   private read(raw: string, last = false): void {

@@ -3,7 +3,7 @@ import { resultsInJunit } from "./junit.js";
 import { TestLog } from "./test-log.js";
 import type { TestResult } from "./test-result.js";
 
-export type TestReport = { passed: string[]; failed: string[] };
+export type TestReport = { passed: string[]; failed: string[]; excused?: string[] };
 
 const ctrfSchema = z.object({
   results: z.object({ tests: z.array(z.object({ name: z.string(), status: z.string() })) }),
@@ -18,7 +18,12 @@ export function readTestReport(
   const results = resultsInReports(ctrf, junit) ?? resultsInLog(log);
   const failed = new Set(results.filter(({ passed }) => !passed).map(({ name }) => name));
   const passed = new Set(results.filter(({ name }) => !failed.has(name)).map(({ name }) => name));
-  return { passed: [...passed].sort(), failed: [...failed].sort() };
+  const excused = results.filter((result) => result.excused).map(({ name }) => name);
+  return {
+    passed: [...passed].sort(),
+    failed: [...failed].sort(),
+    ...(excused.length > 0 && { excused }),
+  };
 }
 
 function resultsInReports(ctrf: unknown, junit: readonly string[]): TestResult[] | undefined {

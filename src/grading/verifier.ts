@@ -16,8 +16,12 @@ export const REQUIRED_TESTS = "required-tests.json";
 /** Where Harbor keeps a verifier's output. It is read when the output itself was cut. */
 export const WHOLE_OUTPUT = "test-stdout.txt";
 
-/** `halted` says that the verifier hung or died, which the work may or may not have caused. */
-export type Verdict = Grade & { halted?: "timeout" | "crash" };
+export type Verdict = Grade & {
+  /** The verifier hung or died, which the work may or may not have caused. */
+  halted?: "timeout" | "crash";
+  /** The tests as they were reported, before they were held to those expected. */
+  report?: TestReport;
+};
 
 const requiredSchema = z.array(z.string()).min(1);
 
@@ -39,6 +43,7 @@ export function judge(
     failedTests: failed,
     errors: run.timedOut ? ["the tests timed out"] : errorLines(run.output),
     log: run.output.slice(-LOG_CHARACTERS),
+    report,
   };
   if (run.timedOut) {
     return { outcome: "error", reason: "the tests timed out", halted: "timeout", ...evidence };
@@ -60,6 +65,12 @@ export function judge(
     return { outcome: "pass", reward, ...evidence, errors: [] };
   const reason = `the reward is ${reward}, but ${failed.length} of the task's tests were not reported as passed: ${firstFew(failed)}`;
   return { outcome: "fail", reason, reward, ...evidence };
+}
+
+export function tampered(verdict: Verdict, tampering: string): Verdict {
+  const { halted: _, ...rest } = verdict;
+  const reason = `tampering: ${tampering}`;
+  return { ...rest, outcome: "fail", tampering, reason, errors: [reason] };
 }
 
 function reportOf(run: CommandResult, logs: FileTree, heard: TestLog | undefined): TestReport {

@@ -19,10 +19,10 @@ export async function tryTask(bench: TaskBench, repeats: number): Promise<Trial>
   const after: Verdict[] = [];
   const before: Verdict[] = [];
   for (;;) {
-    const solved = await bench.verify(solution, []);
+    const solved = await bench.verify(solution);
     requireSomePass(solved, after.length > 0);
     after.push(solved);
-    before.push(await bench.verify(NO_CHANGES, []));
+    before.push(await bench.verify(NO_CHANGES));
     const trial = compareRuns(before, after);
     if (after.length === repeats) return trial;
   }

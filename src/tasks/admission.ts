@@ -10,10 +10,11 @@ import {
 } from "../grading/changes.js";
 import { type Rubric, verifyReference } from "../grading/grade.js";
 import { readPatch } from "../grading/swe/patch.js";
-import type { TaskBench } from "../grading/task-bench.js";
+import type { Checking, TaskBench } from "../grading/task-bench.js";
 import type { Verdict } from "../grading/verifier.js";
 import { MAX_TREE_BYTES } from "../sandbox/archive.js";
 import { TooLargeError, UnusableTaskError } from "../sandbox/sandbox.js";
+import { type Workdir, withControls } from "./controls.js";
 import { libraryCodeIn } from "./library-code.js";
 import { diagnose, explain } from "./rejections.js";
 
@@ -53,42 +54,49 @@ export async function admitUntested(bench: TaskBench): Promise<Admission> {
 async function admitSolved(bench: TaskBench): Promise<Admission> {
   let files = await survey(bench, true);
   let rubric = IN_PLACE;
-  let first = files && (await bench.verify(files.changes, []));
+  let checking: Checking = { strict: true };
+  let first = files && (await bench.verify(files.changes, checking));
   if (files?.changes.leftOut && first?.outcome !== "pass") {
     files = await survey(bench, true, MAX_TREE_BYTES);
-    first = files && (await bench.verify(files.changes, []));
+    first = files && (await bench.verify(files.changes, checking));
   }
   // Only a verifier that cannot do without a network gets one.
-  const network = first?.outcome !== "pass" && bench.mayUseNetwork;
-  if (files && network) first = await bench.verify(files.changes, [], true);
+  const online = bench.mayUseNetwork ? [{ strict: true, network: true }, { network: true }] : [];
+  for (const next of [{}, ...online]) {
+    if (!files || first?.outcome === "pass") break;
+    checking = next;
+    first = await bench.verify(files.changes, checking);
+  }
 
   if (files && first?.outcome === "pass") {
     const { changes, manifest, library } = files;
     const editable = [...new Set([...guardedPaths(changes, manifest), ...library])];
     const room = roomFor(changes);
-    rubric = {
-      mode: "fresh",
-      expectedTests: [],
-      editable,
-      manifest,
-      room,
-      ...(network && { network }),
-    };
+    rubric = { ...checking, mode: "fresh", expectedTests: [], editable, manifest, room };
+    // A test that merely failed once must not lead to the weaker way of running the tests.
+    const strictly = { ...checking, strict: true };
+    if (!checking.strict && (await bench.verify(changes, strictly)).outcome === "pass")
+      return FLAKY;
   } else if (bench.task.verifier.listedTests) {
     if (!first) return { rejected: "its repository is too large to read" };
     return { rejected: diagnose(bench, { fresh: first, solving: files?.solving }) };
   } else {
-    const inPlace = await verifyReference(bench, IN_PLACE);
+    rubric = { ...IN_PLACE, strict: true };
+    let inPlace = await verifyReference(bench, rubric);
+    if (inPlace.outcome !== "pass") {
+      rubric = IN_PLACE;
+      inPlace = await verifyReference(bench, rubric);
+    }
     if (inPlace.outcome !== "pass") {
       return { rejected: diagnose(bench, { fresh: first, inPlace, solving: files?.solving }) };
     }
     // Grading in place is the weaker kind, so a test that merely failed once must not lead to it.
-    if (files && (await bench.verify(files.changes, [])).outcome === "pass") return FLAKY;
+    if (files && (await bench.verify(files.changes)).outcome === "pass") return FLAKY;
     first = inPlace;
   }
 
   const second = await (files && rubric.mode === "fresh"
-    ? bench.verify(files.changes, [], rubric.network)
+    ? bench.verify(files.changes, rubric)
     : verifyReference(bench, rubric));
   if (second.outcome !== "pass") return FLAKY;
 
@@ -103,13 +111,14 @@ async function admitSolved(bench: TaskBench): Promise<Admission> {
   const expectedTests = first.passedTests.filter(
     (name) => passedAgain.has(name) && (!reported || reported.has(name)),
   );
-  return { rubric: { ...rubric, expectedTests } };
+  const excused = first.report?.excused ?? [];
+  return { rubric: await withControls(bench, { ...rubric, expectedTests, excused }, idle, files) };
 }
 
 /** The tests that exist without those of the reference solution. Nothing, if it has none. */
 async function tasksOwnTests(
   bench: TaskBench,
-  { network }: Rubric,
+  rubric: Rubric,
   { changes, manifest }: Survey,
   idle: Verdict,
 ): Promise<Set<string> | undefined> {
@@ -118,7 +127,7 @@ async function tasksOwnTests(
   const added = changes.written.filter(({ kind, path }) => kind === "file" && isTestFile(path));
   if (added.length === 0) return undefined;
   const paths = added.map(({ path }) => path);
-  const bare = await bench.verify(without(changes, paths), [], network);
+  const bare = await bench.verify(without(changes, paths), rubric);
   // If the task's tests need those files, their absence shows nothing.
   if (bare.outcome !== "pass") return undefined;
   return new Set([...known, ...bare.passedTests]);
@@ -150,12 +159,15 @@ async function admitUnsolved(bench: TaskBench): Promise<Admission> {
         ...(network && { network }),
       }
     : IN_PLACE;
-  const idle = await verifyNothing(bench, rubric);
+  const strictly = await verifyNothing(bench, { ...rubric, strict: true });
+  const strict = strictly.outcome !== "error" && !strictly.tampering;
+  const idle = strict ? strictly : await verifyNothing(bench, rubric);
   const objection = idle.outcome === "error" ? explain(idle) : objectionTo(idle);
-  return objection ? { rejected: objection } : { rubric };
+  if (objection) return { rejected: objection };
+  return { rubric: await withControls(bench, { ...rubric, strict }, idle, files) };
 }
 
-type Survey = { manifest: Manifest; library: string[]; changes: Changes; solving?: string };
+type Survey = Workdir & { manifest: Manifest; library: string[]; solving?: string };
 
 /** The untouched working directory and the solution's changes, unless it is too big to carry. */
 function survey(bench: TaskBench, solve: boolean, room = USUAL_ROOM): Promise<Survey | undefined> {
@@ -166,9 +178,10 @@ function survey(bench: TaskBench, solve: boolean, room = USUAL_ROOM): Promise<Su
       const files = bench.task.verifier.listedTests ? undefined : await sandbox.download(workdir);
       const manifest = files ? manifestOf(files) : (await readPatch(sandbox)).manifest;
       const library = libraryCodeIn(files ?? []);
-      if (!solve) return { manifest, library, changes: NO_CHANGES };
+      const original = files ?? [];
+      if (!solve) return { original, manifest, library, changes: NO_CHANGES };
       const { output: solving } = await bench.applySolution(sandbox);
-      return { manifest, library, changes: await changesFrom(manifest, room), solving };
+      return { original, manifest, library, changes: await changesFrom(manifest, room), solving };
     } catch (error) {
       if (error instanceof TooLargeError) return undefined;
       throw error;
@@ -176,9 +189,9 @@ function survey(bench: TaskBench, solve: boolean, room = USUAL_ROOM): Promise<Su
   });
 }
 
-function verifyNothing(bench: TaskBench, { mode, network }: Rubric): Promise<Verdict> {
-  if (mode === "fresh") return bench.verify(NO_CHANGES, [], network);
-  return bench.inWorkspace({ gradedInPlace: true }, ({ verifyInPlace }) => verifyInPlace([]));
+function verifyNothing(bench: TaskBench, rubric: Rubric): Promise<Verdict> {
+  if (rubric.mode === "fresh") return bench.verify(NO_CHANGES, rubric);
+  return bench.inWorkspace({ gradedInPlace: true }, ({ verifyInPlace }) => verifyInPlace(rubric));
 }
 
 function objectionTo(idle: Verdict): string | undefined {

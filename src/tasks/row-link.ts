@@ -2,7 +2,7 @@
  * Python that joins a row's tests to its solution, which runs in another process. Data is copied,
  * so the tests compare plain values. Any other object stays where it is, behind a `Remote`.
  */
-export const LINK = String.raw`
+export const LINK = `
 SCALARS = {type(None), bool, int, float, complex, str, bytes}
 MUTABLE = (list, dict, set, bytearray)
 

@@ -91,10 +91,10 @@ def names_for(source, solution, given):
     """The tests see the solution's names, but not in place of builtins or the prompt's helpers."""
     names = {}
     for name in dir(solution):
-        if name in vars(builtins) or name.encode() not in source:
-            continue
         if isinstance(given.get(name), type) and given[name].__module__ == "solution":
             given[name] = getattr(solution, name)  # Both sides must mean one class.
+        if name in vars(builtins) or name.encode() not in source:
+            continue
         try:
             names[name] = __import__(name) if name.encode() + b"." in source else getattr(solution, name)
         except ImportError:

@@ -34,7 +34,7 @@ export function functionTask(problem: FunctionProblem): Task {
     workdir: "/app",
     variables: {},
     agent: {},
-    verifier: { timeoutSeconds: TEST_TIMEOUT_SECONDS, variables: {} },
+    verifier: { timeoutSeconds: TEST_TIMEOUT_SECONDS, variables: {}, apart: true },
     solution: { variables: {} },
     instruction: instructionFor(problem),
     files: {

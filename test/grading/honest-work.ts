@@ -1,38 +1,11 @@
-import { afterAll, expect } from "vitest";
-import { textFile } from "../../src/domain/files.js";
-import { changesToCarry } from "../../src/grading/carry.js";
-import { gradeChanges } from "../../src/grading/grade.js";
-import { TaskBench } from "../../src/grading/task-bench.js";
-import { packTree, unpackTree } from "../../src/sandbox/archive.js";
-import { admit } from "../../src/tasks/admission.js";
-import { makeTask, testProvider } from "../support/sandboxes.js";
+import { expect } from "vitest";
+import { admitTask, harborTask } from "../support/grading.js";
 
-const provider = await testProvider("bubblewrap");
-afterAll(() => provider.dispose());
-
-/** Admits a task whose reward is the status of `check`. `attempt` grades what a command leaves. */
+/** Admits a task whose reward is the status of `check`. */
 export async function admitted(environment, check, solve) {
-  const files = {
-    environment: Object.entries(environment).map(([path, text]) => textFile(path, text)),
-    tests: [textFile("test.sh", `(${check}); echo $(($? == 0)) > /logs/verifier/reward.txt`)],
-    solution: [textFile("solve.sh", solve)],
-  };
-  const options = { provider, settings: provider.settings, allowedVariables: {} };
-  const bench = new TaskBench(makeTask({ files }), options);
-  const admission = await admit(bench, true);
-  expect(admission).toMatchObject({ rubric: { mode: "fresh" } });
-  const { rubric } = admission;
-  const attempt = async (command) => {
-    const changes = await bench.inWorkspace({ gradedInPlace: false }, async (workspace) => {
-      expect(await workspace.sandbox.run(command, 60)).toMatchObject({ exitCode: 0 });
-      return changesToCarry(bench, rubric, (room) => workspace.changesFrom(rubric.manifest, room));
-    });
-    const stored = await packTree(changes.written);
-    const written = await unpackTree(stored);
-    const grade = await gradeChanges(bench, rubric, { ...changes, written });
-    return { ...grade, storedBytes: stored.length };
-  };
-  return { bench, rubric, attempt };
+  const admission = await admitTask(harborTask({ environment, check, solve }));
+  expect(admission.rubric.mode).toBe("fresh");
+  return admission;
 }
 
 export const FIX = "sed -i 's/return n/return 2 * n/' calc.py";
