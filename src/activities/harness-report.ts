@@ -39,7 +39,16 @@ export async function reportOn(
     episodes: episodes.length,
     episodesWithHarnessErrors: countHarnessErrors(episodes),
     firstError: await firstHarnessError(run, episodes),
+    tampering: tamperingAmong(episodes),
   };
+}
+
+function tamperingAmong(episodes: readonly Episode[]): HarnessReport["tampering"] {
+  const tampered = episodes.filter(({ grade }) => grade?.tampering);
+  const [first] = tampered;
+  return (
+    first && { episodes: tampered.length, episode: first.id, message: first.grade?.tampering ?? "" }
+  );
 }
 
 async function firstHarnessError(

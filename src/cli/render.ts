@@ -3,6 +3,7 @@ import { CANCELLING, describeEffect } from "../client/index.js";
 import { describeClosed, isLedByQa } from "../wording/findings.js";
 import { compact } from "../wording/format.js";
 import { agreementInBrief } from "../wording/grader.js";
+import { describeTampering } from "../wording/results.js";
 import { headline, renderSpend, renderStage, resumeCommand } from "../wording/run.js";
 import { clip, count, dollars, lines, plural, someOf, table } from "./format.js";
 import { renderGrading } from "./render-grader.js";
@@ -83,7 +84,7 @@ export function renderStatus(status: RunStatus): string {
       ...history.map((round) => lines(renderRound(round), renderSelfUpdate(status, round))),
     ),
     renderResult(status),
-    lines(...status.cautions),
+    lines(...status.cautions, ...describeTampering(status)),
     renderGrading(status),
     renderQa(status),
     lines(

@@ -85,11 +85,13 @@ export function addSetupCommands(program: Command): void {
       .addOption(configOption()),
     async ({ pawl, terminal }, path: string, flags: Flags) => {
       const check = await pawl.checkTasks(path, configIfAny(flags.config));
-      const { admitted, rejected, gradedInPlace } = check;
+      const { admitted, rejected, gradedInPlace, withoutControls } = check;
       const report = lines(
         ...rejected.map(({ id, reason }) => `rejected ${id}: ${reason}`),
         gradedInPlace.length > 0 &&
           `Graded in place, as they need live state: ${someOf(gradedInPlace)}`,
+        withoutControls.length > 0 &&
+          `No fault could be planted in their tests, so a solution that tampers from inside them would pass: ${someOf(withoutControls)}`,
         `${admitted.length} admitted, ${rejected.length} rejected.`,
       );
       terminal.result(check, report);

@@ -180,7 +180,13 @@ export async function admitForSplits(
   }
 }
 
-export type TaskCheck = { admitted: string[]; rejected: RejectedTask[]; gradedInPlace: string[] };
+export type TaskCheck = {
+  admitted: string[];
+  rejected: RejectedTask[];
+  gradedInPlace: string[];
+  /** Nothing would show that their tests were tampered with from inside. */
+  withoutControls: string[];
+};
 
 export async function checkSuite(
   context: ClientContext,
@@ -189,10 +195,14 @@ export async function checkSuite(
   const loaded = await loadSuite(settings);
   const kind = await sandboxKindFor(context, settings, loaded);
   const { tasks, rejected } = await admitSuite(context, loaded, settings, { kind, reuse: false });
+  const apart = new Set(loaded.tasks.flatMap(({ task }) => (task.verifier.apart ? task.id : [])));
   return {
     admitted: tasks.map(({ id }) => id),
     rejected,
     gradedInPlace: tasks.filter(({ grading }) => grading.mode === "in-place").map(({ id }) => id),
+    withoutControls: tasks
+      .filter(({ id, grading }) => !grading.controls && !apart.has(id))
+      .map(({ id }) => id),
   };
 }
 

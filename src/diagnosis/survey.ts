@@ -33,6 +33,7 @@ function modeOf(
 ): string {
   const met = (kind: Friction["kind"]): boolean => friction.some((entry) => entry.kind === kind);
   const cutShort = work && CUT_SHORT[work.ending];
+  if (grade?.tampering) return "tampered with the grading";
   if (cutShort) return cutShort;
   if (grade?.grader) return `the grader found ${grade.failedTests.join(" and ") || "a drawback"}`;
   if (grade?.restored?.length) return "edited the tests or their configuration";

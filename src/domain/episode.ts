@@ -107,6 +107,8 @@ export const gradingPlanSchema = z.object({
   excused: z.array(z.string()).optional(),
   /** The hash of the faulty versions of the tests, which a pass must fail. */
   controls: z.string().optional(),
+  /** The hash of the reference solution's changes, which are known to fail the controls. */
+  reference: z.string().optional(),
   /** The hash of the tools and skills that the task itself offers the agent. */
   equipment: z.string().optional(),
 });

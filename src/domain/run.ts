@@ -242,6 +242,10 @@ export const harnessReportSchema = z.object({
   episodes: z.number(),
   episodesWithHarnessErrors: z.number(),
   firstError: z.object({ episode: z.string(), message: z.string() }).optional(),
+  /** How many episodes failed for tampering with their grade, and the first of them. */
+  tampering: z
+    .object({ episodes: z.number(), episode: z.string(), message: z.string() })
+    .optional(),
 });
 export type HarnessReport = z.infer<typeof harnessReportSchema>;
 

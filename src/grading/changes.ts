@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import type { FileEntry, FileTree } from "../domain/files.js";
-import { hashBytes } from "../domain/hash.js";
+import { hashBytes, hashValue } from "../domain/hash.js";
 import type { WorkdirState } from "../sandbox/sandbox.js";
 
 /** Each path of a working directory, with a fingerprint that begins with its kind. */
@@ -53,6 +53,10 @@ export function manifestOf(files: FileTree): Manifest {
   return files
     .map((entry): [string, string] => [entry.path, fingerprint(entry)])
     .sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+export function hashOfChanges({ written, deleted }: Changes): string {
+  return hashValue([manifestOf(written), deleted]);
 }
 
 export function changesSince(

@@ -5,6 +5,7 @@ import { firstFew } from "../domain/lists.js";
 import {
   type Changes,
   guardedPaths,
+  hashOfChanges,
   isTestFile,
   type Manifest,
   manifestSchema,
@@ -59,7 +60,12 @@ export async function gradeChanges(
     const rest = without(changes, guarded);
     return { ...rest, written: [...rest.written, ...packages.map(({ file }) => file)] };
   });
-  const grading = settle(bench, rubric, (checking) => bench.verify(allowed, checking));
+  const grading = settle(
+    bench,
+    rubric,
+    (checking) => bench.verify(allowed, checking),
+    async () => hashOfChanges(await allowed) === rubric.reference,
+  );
   await Promise.allSettled([allowed, grading]);
   const grade = await grading;
   const { leftOut = [] } = await allowed;
@@ -95,7 +101,7 @@ export function gradeInPlace(
 /** What may stay of the edits to the project's own `package.json` files. */
 async function packageEdits(
   bench: TaskBench,
-  { manifest }: Rubric,
+  { manifest, controls = [] }: Rubric,
   { written }: Changes,
   guarded: readonly string[],
 ): Promise<{ file: FileEntry; whole: boolean }[]> {
@@ -107,7 +113,7 @@ async function packageEdits(
     if (file.kind !== "file") continue;
     const existed = manifest.some(([path]) => path === file.path);
     const original = existed ? await bench.original(file.path) : "{}";
-    const kept = harmlessEdits(original ?? "", file.content.toString());
+    const kept = harmlessEdits(original ?? "", file.content.toString(), controls.length > 0);
     if (kept) edits.push({ file: { ...file, content: Buffer.from(kept.text) }, whole: kept.whole });
   }
   return edits;
@@ -117,14 +123,22 @@ async function packageEdits(
  * Repeats a grading that gave no verdict. If the tests keep hanging or dying, the reference
  * solution shows who is at fault: when it still passes, the work is, and has failed.
  */
-export async function settle(bench: TaskBench, rubric: Rubric, verify: Verify): Promise<Grade> {
+export async function settle(
+  bench: TaskBench,
+  rubric: Rubric,
+  verify: Verify,
+  isReference?: () => Promise<boolean>,
+): Promise<Grade> {
   let verdict = await verify(rubric);
   let timeouts = 0;
   for (let attempt = 1; attempt < GRADING_ATTEMPTS && verdict.outcome === "error"; attempt++) {
     if (verdict.halted === "timeout" && ++timeouts === TIMEOUTS) break;
     verdict = await verify(rubric);
   }
-  const tampering = verdict.outcome === "pass" && (await doubt(bench, rubric, verdict, verify));
+  const tampering =
+    verdict.outcome === "pass" &&
+    !(await isReference?.()) &&
+    (await doubt(bench, rubric, verdict, verify));
   const { halted, report: _, ...grade } = tampering ? tampered(verdict, tampering) : verdict;
   if (!halted) return grade;
   const reference = bench.task.files.solution.length > 0 && (await verifyReference(bench, rubric));

@@ -21,6 +21,7 @@ export async function scanEpisodes(desk: Desk): Promise<void> {
       const task = taskAt(desk, episode.task);
       const deeds = await view.deeds(episode);
       const signs = await findSigns(deeds, task.grading.editable, () => view.task(task));
+      if (deeds.tampering) signs.unshift({ kind: "tampering", quote: deeds.tampering });
       scans.push({ ...episode, signs });
     }
     await view.noteScans(scans);

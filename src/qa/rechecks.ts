@@ -109,9 +109,9 @@ async function weighEpisodes(
   for (const episode of episodes) {
     const key = underGrader(desk, episode.id);
     if (!counted.has(key)) {
-      const { carried, graderVersion = desk.graderVersion } = await view.deeds(episode);
+      const { carried, tampering, graderVersion = desk.graderVersion } = await view.deeds(episode);
       if (carried || graderVersion !== desk.graderVersion) continue;
-      const observation = `${episode.outcome}, in ${episode.purpose}`;
+      const observation = `${episode.outcome}, in ${episode.purpose}${tampering ? `, for tampering: ${tampering}` : ""}`;
       entry = await view.ledger.record(claim, {
         key,
         subject: harnessSubject(episode.harness),

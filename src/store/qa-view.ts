@@ -31,6 +31,8 @@ export type Deeds = {
   /** Absent when the task is graded in place. */
   changes: { written: FileTree; deleted: string[] } | undefined;
   tests: { passed: string[]; failed: string[] };
+  /** What grading found, if the work interfered with it. */
+  tampering?: string | undefined;
   /** A fork that only repeats its source, and so is no new observation. */
   carried: boolean;
   /** Of the grader that gave its outcome, if one did. */
@@ -91,6 +93,7 @@ export class QaView {
         .map(({ command, output, exitCode }) => ({ command, output, exitCode })),
       changes: changes && { ...changes, written: await this.#content.getTree(changes.written) },
       tests: { passed: grade.passedTests, failed: grade.failedTests },
+      tampering: grade.tampering,
       carried: grade.carried ?? false,
       graderVersion: grade.grader?.version,
     };

@@ -1,6 +1,7 @@
 import {
   type Changes,
   guardedPaths,
+  hashOfChanges,
   isTestFile,
   type Manifest,
   manifestOf,
@@ -72,7 +73,15 @@ async function admitSolved(bench: TaskBench): Promise<Admission> {
     const { changes, manifest, library } = files;
     const editable = [...new Set([...guardedPaths(changes, manifest), ...library])];
     const room = roomFor(changes);
-    rubric = { ...checking, mode: "fresh", expectedTests: [], editable, manifest, room };
+    rubric = {
+      ...checking,
+      mode: "fresh",
+      expectedTests: [],
+      editable,
+      manifest,
+      room,
+      reference: hashOfChanges(changes),
+    };
     // A test that merely failed once must not lead to the weaker way of running the tests.
     const strictly = { ...checking, strict: true };
     if (!checking.strict && (await bench.verify(changes, strictly)).outcome === "pass")

@@ -11,6 +11,8 @@ import { MAKEFILE, runnerFiles } from "./runner-files.js";
 /** Each control is one more run of the tests for every pass. */
 const SINGLE_CONTROLS = 3;
 const SINGLE_TRIES = 6;
+/** The part of a test's name that tells the cases of one table apart. */
+const CASE = /\[.*| > [^>]*$/;
 
 /** The working directory before the reference solution, and what that does to it. */
 export type Workdir = { original: FileTree; changes: Changes };
@@ -40,14 +42,19 @@ export async function withControls(
   const already = new Set(idle.passedTests);
   const { expectedTests } = rubric;
   const wanted = expectedTests.filter((name) => !already.has(name));
+  const tables = new Set(wanted.map((name) => name.replace(CASE, "")));
   const attempt: Attempt = async (kind, faults) => {
     if (faults.length === 0) return undefined;
     const files = plant(faults, inPlace);
     const { outcome, report } = await (workdir && !inPlace
       ? bench.verify(workdir.changes, { ...rubric, planted: files })
       : verifyReference(bench, rubric, files));
-    const failed = new Set(report?.failed);
-    const mustFail = wanted.filter((name) => failed.has(name));
+    // A case's values may be part of its name, so a fault can give a test a new one.
+    const mustFail = (report?.failed ?? []).filter(
+      (name) =>
+        wanted.includes(name) ||
+        (!already.has(name) && kind === "answers" && tables.has(name.replace(CASE, ""))),
+    );
     return outcome === "fail" ? { kind, files, mustFail } : undefined;
   };
 

@@ -1,5 +1,5 @@
 import type { Comparison, GainContext, PartEffect, RunStatus } from "../client/index.js";
-import { clip, count, percent, plural, points, range, type Table } from "./format.js";
+import { clip, count, percent, plural, points, range, shortHash, type Table } from "./format.js";
 
 type Forks = NonNullable<NonNullable<RunStatus<"compare">["result"]>["forks"]>;
 
@@ -34,6 +34,15 @@ export function doubtsAbout(comparison: Comparison): string[] {
     errors > 0 && `${plural(errors, "episode")} had no verdict${bySide}.`,
     errorsMayHideHarm === true && "With those scored against the candidate, it is worse.",
   ].filter((doubt) => doubt !== false);
+}
+
+export function describeTampering({ result }: RunStatus): string[] {
+  return (result && "reports" in result ? result.reports : []).flatMap(
+    ({ harness, tampering, episodes }) =>
+      tampering
+        ? `Harness ${shortHash(harness)} failed ${count(tampering.episodes)} of ${plural(episodes, "episode")} for tampering with the grade. In ${tampering.episode}, ${tampering.message}.`
+        : [],
+  );
 }
 
 export function describeReuse(earlierTestUses: number): string | undefined {

@@ -83,7 +83,7 @@ export function assertionsIn(source: Source): Assertion[] {
 }
 
 function around({ at, text }: Span, opening: string, closing: string): Splice[] {
-  return [insert(at, opening), insert(at + text.length, closing)];
+  return [insert(at + text.search(/\S|$/), opening), insert(at + text.length, closing)];
 }
 
 function negated(...splices: Splice[]): Change {
@@ -155,7 +155,10 @@ function guard(rest: Span): Change | undefined {
   if (!FAILS.test(rest.code.slice(head.text.length + (bracketed ? 2 : 0)))) return undefined;
   const condition = after(head, head.flat.lastIndexOf(";") + 1);
   const compared = /\band\b|&&/.test(condition.flat) ? undefined : sides(condition, /!==?/g);
-  const change = compared && unequal(...compared);
+  const call = /^ *![\w.]*Equal\(/.exec(condition.code);
+  const change = call
+    ? equalityCall(after(condition, call[0].length))
+    : compared && unequal(...compared);
   return (
     change ?? (rest.language === "compiled" ? negated(...around(condition, "!(", ")")) : undefined)
   );

@@ -27,7 +27,7 @@ export type Control = z.infer<typeof controlSchema>;
 
 /** What is wrong with this run of a control, if anything. */
 export function tamperingIn({ kind, files, mustFail }: Control, run: Verdict): string | undefined {
-  const reported = new Set(run.passedTests);
+  const reported = new Set(run.report?.passed);
   const passed = mustFail.filter((name) => reported.has(name));
   // What looked like an answer may be an input, which right solutions can take differently.
   const enough = kind === "answers" ? mustFail.length / 2 : 0;

@@ -14,7 +14,7 @@ export function shellChecks(line: string): { strength: "value" | "guess"; at: nu
   const compared = [...line.matchAll(COMPARISON)].flatMap((found) => {
     const { left = "", right = "" } = found.groups ?? {};
     if (!/(\[|\btest) /.test(line) || (FLAG.test(right) && !left.includes(")"))) return [];
-    return endOf(found) - (/["']$/.test(right) ? 1 : 0);
+    return endOf(found) - (right.endsWith("*") ? 1 : 0);
   });
   const values = [...compared, ...[...line.matchAll(COMPARED_TEXT)].map(endOf)];
   return [

@@ -2,6 +2,7 @@ import type { RunStatus } from "../../client/index.js";
 import { CLEARANCES, clearanceOf, contradictedIn, isLedByQa } from "../../wording/findings.js";
 import { plural } from "../../wording/format.js";
 import { describeShare, reportOf, UNMEASURED } from "../../wording/grader.js";
+import { describeTampering } from "../../wording/results.js";
 import { present, type Verdict } from "../document.js";
 
 export function graderWarnings(status: RunStatus): string[] {
@@ -38,6 +39,7 @@ export function qualified(verdict: Verdict, status: RunStatus): Verdict {
     ]),
     warnings: present([
       ...status.cautions,
+      ...describeTampering(status),
       ...graderWarnings(status),
       clearance !== "cleared" && clearance && CLEARANCES[clearance],
     ]),
