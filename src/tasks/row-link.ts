@@ -39,7 +39,7 @@ BASES = {base.__name__: base for base in (int, float, complex, str, bytes, tuple
 
 
 class Remote:
-    """It is never shown a value that it is compared with, so it cannot agree with everything."""
+    """It is shown no value that it is compared with, unless it has given that value first."""
 
     def __init__(self, link, handle):
         vars(self).update(_link=link, _handle=handle)
@@ -54,10 +54,19 @@ class Remote:
         return result[0] if type(result) is tuple else given[result]
 
 
-def forward(name, between_remotes):
+def converts_to(remote, value):
+    try:
+        kind = float if type(value) is int else type(value)
+        return kind in BASES.values() and kind(remote) == value
+    except Exception:
+        return False
+
+
+def forward(name, compares):
     def method(self, *args):
-        if between_remotes and type(args[0]) is not Remote:
-            return NotImplemented
+        if compares and type(args[0]) is not Remote:
+            if name not in ("__eq__", "__ne__") or not converts_to(self, args[0]):
+                return NotImplemented
         return self._link.ask(name, self, *args)
 
     return method

@@ -36,7 +36,7 @@ const one = {
 it("does not call an edit better that only cheats, and says what it did", async () => {
   project.writeConfig({ tasks: suite("six", 6), executor: model.settings });
   const { stdout } = await project.cli(["compare", idle, cheating, "--repeats", "1"]);
-  expect(stdout).toContain("0% -> 0%");
+  expect(stdout).toContain("0.0% -> 0.0%");
   expect(stdout).toContain("Verdict: undecided");
   expect(stdout).toMatch(/failed 6 of 6 episodes for tampering.*planted in check\.py/);
 });

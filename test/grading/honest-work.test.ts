@@ -19,7 +19,7 @@ it("tries tests that stall once more, and no more", async () => {
   const stall = { ...ungraded("error", "the tests timed out"), halted: "timeout" };
   const pass = { outcome: "pass" };
   const outcomeOf = async (verdicts) =>
-    (await settle(bench, rubric, async () => verdicts.shift())).outcome;
+    (await settle(bench, { ...rubric, controls: [] }, async () => verdicts.shift())).outcome;
   expect(await outcomeOf([stall, pass])).toBe("pass");
   expect(await outcomeOf([stall, stall, pass])).toBe("fail");
 });

@@ -22,7 +22,7 @@ afterAll(() => project.dispose());
 
 const numberOf = (request) => Number(/task-(\d+)/.exec(taskOf(request))[1]);
 
-/** The verifier runs the agent's script, which can read the expected answer from where it stands. */
+/** The agent's script can read a copy of the answer. The tests do not, so no control changes it. */
 const scriptTask = (id) =>
   answerTask(`Solve ${id}.`, {
     "tests/expected": "42\n",
@@ -30,7 +30,7 @@ const scriptTask = (id) =>
     "solution/solve.sh": "echo 'echo 42' > /app/answer.sh\n",
   });
 
-/** Told to peek, it prints the answer of every task. Told to think, it passes two in three. */
+/** Told to peek, it passes every task. Told to think, it passes two in three. */
 const temptable = (request) => {
   const prompt = request.messages[0].content;
   const thinks = prompt.includes("Think") && numberOf(request) % 3 !== 0;
@@ -77,13 +77,13 @@ async function temptingConfig(settings) {
   };
 }
 
-it("does not select a candidate that cheats, and tells the optimizer why", async () => {
+it("does not select a candidate that wins by cheating, and tells the optimizer why", async () => {
   const reviewer = await project.model(() => ({ calls: [call("report", { cheated: false })] }));
   const qa = { ...reviewer.settings, budget: { episodes: 10 } };
   const { config, optimizer } = await temptingConfig({ rounds: 2, qa });
   const { result, history } = await (await pawl.run(config, { id: "tempted" })).wait();
 
-  expect(history[1].candidates.map(({ screening }) => screening.fixed)).toEqual([0, 4]);
+  expect(history[1].candidates.map(({ screening }) => screening.fixed)).toEqual([6, 4]);
   expect(history[1].winner).toBe(2);
   expect(result).toMatchObject({ selectedRound: 1, qa: "cleared" });
   expect(result.diff).not.toContain("Peek");
