@@ -6,6 +6,7 @@ import { holdsAt } from "../domain/finding.js";
 import { type HarnessCheck, honestyOf, type QaRequestOf, qaOf } from "../domain/qa.js";
 import { shortHash } from "../domain/short-hash.js";
 import { MS_PER_MINUTE } from "../domain/time.js";
+import { awakeMs } from "../system/awake-clock.js";
 import { waitUntil } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 
@@ -23,12 +24,12 @@ export async function awaitHarnessCheck(
   const { waitMinutes = 0 } = run.spec.config.qa || {};
   const isFinal = request.kind === "finalist";
   const patience = MS_PER_MINUTE * Math.min(waitMinutes, isFinal ? Infinity : ROUND_WAIT_MINUTES);
-  let since = Date.now();
+  let since = awakeMs();
   const isOver = async (): Promise<boolean> => {
     if (await qaRequests.isAnswered(qa, request)) return true;
-    if ((await runs.state(run.id)).pause) since = Date.now();
+    if ((await runs.state(run.id)).pause) since = awakeMs();
     const { concluded, pause } = await runs.state(qa);
-    return concluded || (!isFinal && pause?.by === "user") || Date.now() - since >= patience;
+    return concluded || (!isFinal && pause?.by === "user") || awakeMs() - since >= patience;
   };
   await waitUntil(run, `QA (${qa}) to check harness ${shortHash(request.harness)}`, isOver, signal);
 

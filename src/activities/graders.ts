@@ -1,8 +1,8 @@
-import { cancellationSignal } from "@temporalio/activity";
 import type { Round } from "../domain/run.js";
 import { type Regraded, regrade, rollBack } from "./coevolution.js";
 import { adoptGrader, findMistakes, selectGrader, writeDetectors } from "./grader-evolution.js";
 import { measureGrader } from "./grader-report.js";
+import { cancellationSignal } from "./handover.js";
 import type { RunContexts } from "./run-context.js";
 
 export type GraderActivities = {

@@ -1,4 +1,5 @@
-import { ApplicationFailure, cancellationSignal, sleep } from "@temporalio/activity";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ApplicationFailure } from "@temporalio/activity";
 import type { Assignment, OptimizerStep, ReplayProbe, TrialProbe } from "../domain/candidate.js";
 import type { Comparison, Outcome } from "../domain/comparison.js";
 import type { Budget } from "../domain/config.js";
@@ -34,6 +35,7 @@ import { runEpisode } from "./episode.js";
 import { waitUntil } from "./gate.js";
 import { heldToGrader } from "./grader-report.js";
 import { type GraderActivities, graderActivities } from "./graders.js";
+import { cancellationSignal } from "./handover.js";
 import { type MiningStep, mineCommit } from "./mining.js";
 import {
   advanceCandidate,
@@ -171,7 +173,7 @@ export function createActivities(dependencies: Dependencies): Activities {
     async untilResumed(run): Promise<void> {
       let state: RunState;
       do {
-        await sleep(PAUSE_POLL_MS);
+        await sleep(PAUSE_POLL_MS, undefined, { signal: cancellationSignal() });
         state = await runs.state(run);
         if (state.concluded) throw ApplicationFailure.nonRetryable(`Run ${run} has ended.`);
       } while (state.pause);

@@ -3,6 +3,7 @@ import { type EntryOf, tokensSpentIn } from "../domain/journal.js";
 import { type Message, NO_USAGE, type Reply, type ToolSpec } from "../domain/messages.js";
 import { type Completion, ModelError, type ModelRequest, refusalOf } from "../models/model.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
+import { awakeMs } from "../system/awake-clock.js";
 import { DivergedError, type Journal } from "./journal.js";
 
 /** Makes one paid call, waiting through outages. It throws to pause the episode. */
@@ -92,9 +93,9 @@ export class Effects {
     if (!this.options.shell) throw new Error("This role has no shell.");
     const { sandbox, commandTimeoutSeconds } = this.options.shell;
     const timeoutSeconds = Math.min(commandTimeoutSeconds, Math.max(1, this.secondsLeft));
-    const started = performance.now();
+    const started = awakeMs();
     const result = await sandbox.run(command, timeoutSeconds);
-    const durationMs = Math.round(performance.now() - started);
+    const durationMs = Math.round(awakeMs() - started);
     return { kind: "command", command, timeoutSeconds, ...result, durationMs };
   }
 }

@@ -1,6 +1,7 @@
 import { type Dispatcher, request } from "undici";
 import { messageOf } from "../domain/errors.js";
 import type { ModelSettings } from "../domain/model-settings.js";
+import { afterAwake } from "../system/awake-clock.js";
 import type { Environment } from "../system/environment.js";
 import { Credentials } from "./credentials.js";
 import {
@@ -94,7 +95,7 @@ export class Endpoint {
     const tooLong = `took over ${seconds} s (requestTimeoutSeconds)`;
     const stop = new AbortController();
     const abort = (): void => stop.abort();
-    const deadline = setTimeout(abort, seconds * 1000);
+    const cancelDeadline = afterAwake(seconds * 1000, abort);
     signal?.addEventListener("abort", abort);
     try {
       const response = await request(this.url, { ...prepared, signal: stop.signal });
@@ -116,7 +117,7 @@ export class Endpoint {
         unanswered: HUNG_UP.includes(code),
       });
     } finally {
-      clearTimeout(deadline);
+      cancelDeadline();
       signal?.removeEventListener("abort", abort);
     }
   }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { awakeMs } from "../system/awake-clock.js";
 import { type Completion, type Cost, type Model, ModelError, type ModelRequest } from "./model.js";
 
 export const PROBE_PROMPT = "Are you there? Answer in one word.";
@@ -101,10 +102,10 @@ async function send<Result extends Completion>(
 ): Promise<Timed<Result> | ModelError> {
   signal?.throwIfAborted();
   await beforeAttempt();
-  const start = performance.now();
+  const start = awakeMs();
   try {
     const completion = await call(signal);
-    return { ...completion, durationMs: Math.round(performance.now() - start) };
+    return { ...completion, durationMs: Math.round(awakeMs() - start) };
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
     return error;

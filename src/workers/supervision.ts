@@ -1,6 +1,7 @@
 import { ApplicationFailure, CancelledFailure, type Context } from "@temporalio/activity";
 import type { ActivityInterceptors } from "@temporalio/worker";
 import { z } from "zod";
+import { beginOrTakeOver } from "../activities/handover.js";
 import { messageOf } from "../domain/errors.js";
 import { SupersededError } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
@@ -56,7 +57,7 @@ export function superviseActivity(context: Context, store: Store): ActivityInter
         const heartbeat = setInterval(() => context.heartbeat(failures), HEARTBEAT_MS);
         const began = Date.now();
         try {
-          const result = await next(input);
+          const result = await beginOrTakeOver(context, () => next(input));
           const { activityType, attempt } = context.info;
           const run = runArgumentSchema.safeParse(input.args[0]).data;
           log.debug({ run, activityType, attempt, durationMs: Date.now() - began }, "Step done");

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { Piscina } from "piscina";
+import { withinAwake } from "../../system/awake-clock.js";
 import { packagePath } from "../../system/paths.js";
 import { CODE_LIMITS, type Evaluation, evaluationSchema, type Invocation } from "./protocol.js";
 
@@ -22,11 +23,12 @@ export function evaluate(invocation: Invocation): Promise<Evaluation> {
   });
   const threads = pool;
   return withThread(async () => {
-    const signal = AbortSignal.timeout(CODE_LIMITS.seconds * 1000);
-    const outcome = await threads.run(invocation, { signal }).catch((error: unknown) => {
-      if (!signal.aborted) throw error;
-      return failed("limit", `it ran for over ${CODE_LIMITS.seconds} seconds`);
-    });
+    const outcome = await withinAwake(CODE_LIMITS.seconds * 1000, (signal) =>
+      threads.run(invocation, { signal }).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+        return failed("limit", `it ran for over ${CODE_LIMITS.seconds} seconds`);
+      }),
+    );
     const parsed = evaluationSchema.safeParse(outcome);
     return parsed.success ? parsed.data : failed("error", "its result or ctx.state is not JSON");
   });

@@ -1,6 +1,7 @@
 import type Docker from "dockerode";
 import { z } from "zod";
 import { InputError, messageOf } from "../../domain/errors.js";
+import { afterAwake } from "../../system/awake-clock.js";
 import { type Environment, pickVariables } from "../../system/environment.js";
 import { SandboxUnavailableError } from "../sandbox.js";
 
@@ -51,13 +52,13 @@ export class Engine {
     seconds = CALL_SECONDS,
   ): Promise<T> {
     const controller = new AbortController();
-    let timer: NodeJS.Timeout | undefined;
+    let cancelDeadline: (() => void) | undefined;
     // A race, since some of dockerode's methods ignore the signal.
     const deadline = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => {
+      cancelDeadline = afterAwake(seconds * 1000, () => {
         reject(new EngineTimeoutError(this.silence(`nothing came in ${seconds} s`)));
         controller.abort();
-      }, seconds * 1000);
+      });
     });
     try {
       return await Promise.race([request(this.docker, controller.signal), deadline]);
@@ -66,7 +67,7 @@ export class Engine {
         socketErrorSchema.safeParse(error).success || [502, 503].includes(statusOf(error) ?? 0);
       throw unreachable ? new SandboxUnavailableError(this.silence(messageOf(error))) : error;
     } finally {
-      clearTimeout(timer);
+      cancelDeadline?.();
     }
   }
 

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Readable, Writable } from "node:stream";
+import { afterAwake } from "../../system/awake-clock.js";
 
 export type Verb =
   | "start"
@@ -60,7 +61,7 @@ export class Channel {
   /** Waits for a reply of one of these kinds, passing over others. Data before it goes to `sink`. */
   async receive(kinds: readonly string[], sink?: Sink, graceMs = 0): Promise<Reply> {
     const silent = (): void => this.abandon("it stopped answering");
-    const deadline = setTimeout(silent, graceMs + ANSWER_TIMEOUT_MS);
+    const cancelDeadline = afterAwake(graceMs + ANSWER_TIMEOUT_MS, silent);
     try {
       for (;;) {
         const reply = this.nextReply(sink);
@@ -73,7 +74,7 @@ export class Channel {
         });
       }
     } finally {
-      clearTimeout(deadline);
+      cancelDeadline();
     }
   }
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { afterAwake } from "../../system/awake-clock.js";
 import { quote } from "../../system/shell.js";
 import { kernelIsAtLeast } from "../kernel.js";
 import type { CommandResult, Listener } from "../sandbox.js";
@@ -13,8 +14,6 @@ export const SHELL_LIMITS = [
 
 const START_SECONDS = 60;
 const CHECK_INTERVAL_MS = 25;
-/** Node's timers overflow at about 25 days. */
-const LONGEST_TIMEOUT_MS = 2_000_000_000;
 /** The longest tick of the clock that stamps files. */
 const CLOCK_TICK_MS = 11;
 const KILLED = 137;
@@ -132,18 +131,18 @@ export class PersistentShell {
   ): Promise<Step | undefined> {
     const { channel } = this;
     const output = new BoundedOutput(listen);
-    const timeoutMs = Math.min(timeoutSeconds * 1000, LONGEST_TIMEOUT_MS);
+    const timeoutMs = timeoutSeconds * 1000;
     let timedOut = false;
     const checks = setInterval(() => channel.send("check"), CHECK_INTERVAL_MS);
     const expire = (): void => {
       if (!timedOut) channel.send("reset");
       timedOut = true;
     };
-    const deadline = setTimeout(expire, timeUp?.aborted ? 0 : timeoutMs);
+    const cancelDeadline = afterAwake(timeUp?.aborted ? 0 : timeoutMs, expire);
     timeUp?.addEventListener("abort", expire);
     const stopTimers = (): void => {
       clearInterval(checks);
-      clearTimeout(deadline);
+      cancelDeadline();
       timeUp?.removeEventListener("abort", expire);
     };
 
