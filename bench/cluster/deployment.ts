@@ -12,7 +12,7 @@ import { until } from "../support.js";
 import { Postgres } from "./postgres.js";
 import { WorkerProcess } from "./worker.js";
 
-const DURATIONS = { idleMs: Infinity, startMs: 120_000, graceMs: 1000 };
+const DURATIONS = { idleMs: Infinity, startMs: 120_000, hangMs: 120_000, graceMs: 1000 };
 
 export class Deployment {
   readonly workers: WorkerProcess[] = [];
@@ -40,11 +40,7 @@ export class Deployment {
     const home = join(root, "temporal");
     createHome(home);
     const settings = { home, temporal: await obtainTemporal(), durations: DURATIONS };
-    const temporal = await temporalServer(
-      settings,
-      new LogFile(logPath(home, "supervisor")),
-      () => {},
-    );
+    const temporal = await temporalServer(settings, new LogFile(logPath(home, "supervisor")));
     void temporal.run();
     const deployment = new Deployment(root, await Postgres.start(), temporal);
     await deployment.untilTemporalAnswers();

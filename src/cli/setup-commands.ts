@@ -106,7 +106,10 @@ export function addSetupCommands(program: Command): void {
       const announce = (service: ServiceInfo): void =>
         terminal.result(
           service,
-          `Pawl is up in ${service.home}, with Temporal at ${service.temporal.address}.`,
+          lines(
+            `Pawl is up in ${service.home}, with Temporal at ${service.temporal.address}.`,
+            service.exposure,
+          ),
         );
       if (flags.foreground) await pawl.serve(announce);
       else announce(await pawl.up());

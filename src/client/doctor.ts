@@ -75,7 +75,7 @@ export async function doctor(
   await check("service", async () => {
     const backend = await findBackend(context);
     if (!backend) return "down; it starts when a command needs it";
-    if (backend.local) return "up";
+    if (backend.local) return backend.local.exposure ? `up. ${backend.local.exposure}` : "up";
     const workers = await context.store.deployment.workers();
     const obstacle = backend.obstacleTo("evolution") ?? backend.obstacleTo("qa");
     return obstacle

@@ -59,7 +59,7 @@ export type StartedExperiment = {
   wait(options?: WaitOptions): Promise<ExperimentStatus>;
 };
 
-export type ServiceInfo = Pick<Service, "temporal" | "pids"> & { home: string };
+export type ServiceInfo = Pick<Service, "temporal" | "pids" | "exposure"> & { home: string };
 
 /**
  * Pawl as a library. Bad input rejects with an `InputError`. Modules that only some methods need
@@ -419,8 +419,8 @@ export class Pawl {
     this.store = undefined;
   }
 
-  private describe({ temporal, pids }: Service): ServiceInfo {
-    return { home: this.context.home, temporal, pids };
+  private describe({ temporal, pids, exposure }: Service): ServiceInfo {
+    return { home: this.context.home, temporal, pids, exposure };
   }
 
   private started<Kind extends RunStatus["kind"]>(id: string): StartedRun<Kind> {

@@ -11,13 +11,20 @@ import { poll } from "./waiting.js";
 
 export type { TemporalTarget };
 
-const DEFAULT_DURATIONS: Durations = { idleMs: 10 * 60_000, startMs: 60_000, graceMs: 4000 };
+const DEFAULT_DURATIONS: Durations = {
+  idleMs: 10 * 60_000,
+  startMs: 60_000,
+  hangMs: 120_000,
+  graceMs: 4000,
+};
 const STOP_TIMEOUT_MS = 30_000;
 const EXIT_TIMEOUT_MS = 2000;
 
 export interface Service {
   temporal: TemporalTarget;
   pids: { supervisor: number; worker?: number; temporal?: number };
+  /** Why other users of the machine can reach its Temporal. */
+  exposure?: string | undefined;
   /** Whether Temporal and the worker both answered just now. */
   ready: boolean;
   /**
@@ -147,10 +154,11 @@ export async function stopService(home: string): Promise<boolean> {
   return true;
 }
 
-function serviceOf(home: string, { temporal, pids, state }: Status): Service {
+function serviceOf(home: string, { temporal, pids, state, exposure }: Status): Service {
   return {
     temporal,
     pids,
+    exposure,
     ready: state === "ready",
     async provideVariables(run, variables, { replace } = { replace: true }): Promise<void> {
       await callSupervisor(home, { type: "variables", run, variables, replace }).catch(

@@ -1,4 +1,5 @@
 import { messageOf } from "../domain/errors.js";
+import { afterAwake } from "../system/awake-clock.js";
 import type { GuardedProcess } from "./guarded-process.js";
 import type { LogFile } from "./log-file.js";
 import type { Durations } from "./protocol.js";
@@ -9,6 +10,7 @@ const QUICK_ATTEMPTS = 3;
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 5000;
 const STEADY_LIFE_MS = 10_000;
+const CHECKS_BEFORE_HANG = 10;
 
 export interface Program {
   readonly name: string;
@@ -16,6 +18,8 @@ export interface Program {
   launch(): Promise<GuardedProcess>;
   /** True once it serves; false if it exits first. */
   comesUp(running: GuardedProcess): Promise<boolean>;
+  /** Whether it still serves. Settles at the latest when it exits. */
+  answers(): Promise<boolean>;
   askToStop(running: GuardedProcess): void;
 }
 
@@ -91,7 +95,9 @@ export class Keeper {
       running.kill("SIGKILL");
     };
     const { startMs } = this.durations;
-    const deadline = setTimeout(abandon, startMs, `did not come up in ${startMs / 1000} s`);
+    const cancelDeadline = afterAwake(startMs, () =>
+      abandon(`did not come up in ${startMs / 1000} s`),
+    );
     try {
       if (await this.program.comesUp(running)) {
         this.serving = running;
@@ -101,9 +107,26 @@ export class Keeper {
     } catch (error) {
       abandon(`could not be set up (${messageOf(error)})`);
     }
-    clearTimeout(deadline);
+    cancelDeadline();
 
+    void this.watchForHang(running, abandon);
     const ending = await running.ended;
     return reasonKilled ?? ending;
+  }
+
+  private async watchForHang(
+    { exited }: GuardedProcess,
+    abandon: (reason: string) => void,
+  ): Promise<void> {
+    const { hangMs } = this.durations;
+    const hung = (): void => abandon(`gave no answer for ${hangMs / 1000} s`);
+    let cancelDeadline = afterAwake(hangMs, hung);
+    while (!exited.aborted) {
+      await pause(hangMs / CHECKS_BEFORE_HANG, exited);
+      if (exited.aborted || !(await this.program.answers())) continue;
+      cancelDeadline();
+      cancelDeadline = afterAwake(hangMs, hung);
+    }
+    cancelDeadline();
   }
 }

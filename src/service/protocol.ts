@@ -13,8 +13,16 @@ const temporalTargetSchema = z.object({
 });
 export type TemporalTarget = z.infer<typeof temporalTargetSchema>;
 
+const privateNetworkSchema = z.object({
+  /** Runs the command after it in a network namespace of its own. */
+  wrapper: z.array(z.string()),
+  /** Why there is none, and the wrapper is empty. */
+  lacking: z.string().optional(),
+});
+export type PrivateNetwork = z.infer<typeof privateNetworkSchema>;
+
 const temporalSourceSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("embedded"), binary: z.string() }),
+  z.object({ kind: z.literal("embedded"), binary: z.string(), network: privateNetworkSchema }),
   z.object({ kind: z.literal("outside"), address: z.string(), namespace: z.string() }),
 ]);
 export type TemporalSource = z.infer<typeof temporalSourceSchema>;
@@ -24,6 +32,8 @@ const durationsSchema = z.object({
   idleMs: z.number().positive(),
   /** How long a child, or an outside server, has to come up. */
   startMs: z.number().positive(),
+  /** How long a child that is up may leave the supervisor without an answer. */
+  hangMs: z.number().positive(),
   /** How long a child has to stop before it is killed. */
   graceMs: z.number().positive(),
 });
@@ -71,6 +81,8 @@ export const statusSchema = z.object({
   }),
   /** The program that it starts as its worker. */
   workerEntry: z.string().optional(),
+  /** Why other users of the machine can reach its Temporal. */
+  exposure: z.string().optional(),
   /** Why it is not ready. */
   problem: z.string().optional(),
 });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../domain/errors.js";
+import { awakeMs } from "../system/awake-clock.js";
 import { serveControl } from "./control-server.js";
 import { createHome, logPath, readEndpoint, removeEndpoint, writeEndpoint } from "./home.js";
 import { Keeper } from "./keeper.js";
@@ -28,10 +29,9 @@ export async function supervise(
 
   const events = new LogFile(logPath(settings.home, "supervisor"));
   try {
-    let supervisor: Supervisor | undefined;
-    const temporal = await temporalServer(settings, events, () => supervisor?.worker.restart());
-    supervisor = new Supervisor(settings, lock, temporal, events);
-    hooks.signal?.addEventListener("abort", () => supervisor?.stop("its caller failed"));
+    const temporal = await temporalServer(settings, events);
+    const supervisor = new Supervisor(settings, lock, temporal, events);
+    hooks.signal?.addEventListener("abort", () => supervisor.stop("its caller failed"));
     hooks.onLocked?.();
     await supervisor.run();
     return true;
@@ -44,11 +44,12 @@ export async function supervise(
 }
 
 class Supervisor {
-  readonly worker: WorkerProcess;
+  private readonly worker: WorkerProcess;
   private readonly workerKeeper: Keeper;
   private readonly stopping = new AbortController();
   private persistent: boolean;
-  private lastNeeded = performance.now();
+  private requestsUnderWay = 0;
+  private neededUntil = 0;
 
   constructor(
     private readonly settings: SupervisorSettings,
@@ -59,6 +60,7 @@ class Supervisor {
     this.worker = new WorkerProcess(settings, temporal);
     this.workerKeeper = new Keeper(this.worker, settings.durations, events);
     this.persistent = settings.persistent;
+    this.extendLife({ isAwaited: true });
   }
 
   async run(): Promise<void> {
@@ -90,7 +92,21 @@ class Supervisor {
   }
 
   private async handle(request: ControlRequest): Promise<object> {
-    this.lastNeeded = performance.now();
+    this.requestsUnderWay += 1;
+    const answer = await this.answer(request).finally(() => {
+      this.requestsUnderWay -= 1;
+    });
+    this.extendLife({ isAwaited: "state" in answer && answer.state === "starting" });
+    return answer;
+  }
+
+  /** A client that waits for the service to be ready asks only now and then, but still needs it. */
+  private extendLife({ isAwaited }: { isAwaited: boolean }): void {
+    const { idleMs, startMs } = this.settings.durations;
+    this.neededUntil = awakeMs() + idleMs + (isAwaited ? startMs : 0);
+  }
+
+  private async answer(request: ControlRequest): Promise<object> {
     switch (request.type) {
       case "status":
         this.persistent ||= request.persist;
@@ -111,6 +127,7 @@ class Supervisor {
       temporal: this.temporal.target,
       pids: { supervisor: process.pid, worker: this.workerKeeper.pid, temporal: this.temporal.pid },
       workerEntry: this.settings.workerEntry,
+      exposure: this.temporal.exposure,
       problem,
     };
   }
@@ -127,11 +144,12 @@ class Supervisor {
   }
 
   private keepUp(endpoint: Endpoint): void {
-    const { home, durations } = this.settings;
-    if (this.persistent || this.worker.busy) this.lastNeeded = performance.now();
+    const { home } = this.settings;
+    if (this.persistent || this.worker.busy || this.requestsUnderWay > 0)
+      this.extendLife({ isAwaited: false });
 
     if (!this.lock.guardsHome()) this.stop("its home was removed");
-    else if (performance.now() - this.lastNeeded > durations.idleMs) this.stop("it is idle");
+    else if (awakeMs() > this.neededUntil) this.stop("it is idle");
     else if (readEndpoint(home)?.token !== endpoint.token) this.restoreEndpoint(endpoint);
   }
 

@@ -4,6 +4,7 @@ import which from "which";
 import { InputError, messageOf } from "../domain/errors.js";
 import { cachedProgram, installFromConda } from "../system/conda.js";
 import { cacheDirectory } from "../system/paths.js";
+import { privateNetworkFor } from "./private-network.js";
 import type { TemporalSource } from "./protocol.js";
 import { installRelease, officialRelease, TEMPORAL_VERSION } from "./temporal-release.js";
 
@@ -41,7 +42,8 @@ export async function obtainTemporal(onNotice?: (text: string) => void): Promise
     const namespace = process.env.PAWL_TEMPORAL_NAMESPACE || "default";
     return { kind: "outside", address: found.location, namespace };
   }
-  return { kind: "embedded", binary: found?.location ?? (await fetchTemporal(onNotice)) };
+  const binary = found?.location ?? (await fetchTemporal(onNotice));
+  return { kind: "embedded", binary, network: await privateNetworkFor(binary) };
 }
 
 async function fetchTemporal(onNotice?: (text: string) => void): Promise<string> {

@@ -64,11 +64,6 @@ export class WorkerProcess implements Program {
     else running.kill("SIGKILL");
   }
 
-  /** Makes way for a worker that will be told Temporal's new address. */
-  restart(): void {
-    this.started?.kill("SIGKILL");
-  }
-
   /** Adds to the run's variables, and returns once no worker can run without them. */
   async provide(run: string, added: Record<string, string>, replace: boolean): Promise<void> {
     const held = this.variables.get(run);

@@ -92,7 +92,8 @@ test("an idle service exits, and a busy or claimed one stays", async () => {
   await start(claimed, { persistent: true });
   rmSync(join(claimed, "busy"));
 
-  await expectGoneSoon(await start(idle, { durations }));
+  // Far less than it takes to start, or than its client waits between two questions.
+  await expectGoneSoon(await start(idle, { durations: { idleMs: 1 } }));
   expect(survivors(busyService)).toHaveLength(3);
   expect(survivors(claimedService)).toHaveLength(2);
 

@@ -1,11 +1,18 @@
 import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { findService, type Service, stopService } from "../../src/service/control.js";
 import { callSupervisor } from "../../src/service/control-client.js";
 import { readEndpoint, writeEndpoint } from "../../src/service/home.js";
-import { newHome, patiently, pidOf, serve, start } from "./support.js";
+import { newHome, patiently, pidOf, serve, start, temporaryDirectory } from "./support.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -19,8 +26,8 @@ function filesHolding(directory: string, text: string): string[] {
     .filter((path) => statSync(path).isFile() && readFileSync(path).includes(text));
 }
 
-/** The addresses on which a process listens, as Linux writes them. */
-function listeningAddresses(pid: number): string[] {
+/** The addresses on which a process listens in the network of `viewer`, as Linux writes them. */
+function listeningAddresses(pid: number, viewer = process.pid): string[] {
   const descriptors = readdirSync(`/proc/${pid}/fd`).map((descriptor) => {
     try {
       return readlinkSync(`/proc/${pid}/fd/${descriptor}`);
@@ -28,9 +35,9 @@ function listeningAddresses(pid: number): string[] {
       return "closed meanwhile";
     }
   });
-  return readdirSync(`/proc/${pid}/net`)
+  return readdirSync(`/proc/${viewer}/net`)
     .filter((table) => table === "tcp" || table === "tcp6")
-    .flatMap((table) => readFileSync(`/proc/${pid}/net/${table}`, "utf8").split("\n"))
+    .flatMap((table) => readFileSync(`/proc/${viewer}/net/${table}`, "utf8").split("\n"))
     .map((line) => line.trim().split(/\s+/))
     .filter((row) => row[3] === "0A" && descriptors.includes(`socket:[${row[9]}]`))
     .map((row) => String(row[1]?.split(":")[0]));
@@ -62,11 +69,16 @@ test("variables reach each new worker, and neither Temporal nor the disk", async
   expect(filesHolding(home, key)).toEqual([]);
 });
 
-test("the service listens only on loopback, wants its token and keeps its files private", async () => {
+test("only the supervisor listens, on loopback; it wants its token and keeps its files private", async () => {
   const home = newHome();
   const service = await start(home);
-  const addresses = Object.values(service.pids).flatMap(listeningAddresses);
-  expect(new Set(addresses)).toEqual(new Set(["0100007F"]));
+  const temporal = pidOf(service, "temporal");
+  expect(listeningAddresses(temporal, temporal).length).toBeGreaterThan(4);
+  expect(Object.values(service.pids).map((pid) => listeningAddresses(pid))).toEqual([
+    ["0100007F", "0100007F"],
+    [],
+    [],
+  ]);
   expect(statSync(home).mode & 0o777).toBe(0o700);
   expect(statSync(join(home, "service.json")).mode & 0o777).toBe(0o600);
   expect(readlinkSync(`/proc/${service.pids.supervisor}/cwd`)).toBe("/");
@@ -80,6 +92,16 @@ test("the service listens only on loopback, wants its token and keeps its files 
   expect(await post("wrong", '{"type":"stop"}')).toBe(401);
   expect(await post(endpoint?.token, "{")).toBe(400);
   expect((await findService(home))?.ready).toBe(true);
+});
+
+test("bubblewrap hides Temporal where unshare cannot", async () => {
+  const broken = temporaryDirectory();
+  writeFileSync(join(broken, "unshare"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+  vi.stubEnv("PATH", `${broken}:${process.env.PATH}`);
+  const service = await start(newHome());
+  const temporal = pidOf(service, "temporal");
+  expect(listeningAddresses(temporal, temporal)).not.toEqual([]);
+  expect([listeningAddresses(temporal), service.exposure]).toEqual([[], undefined]);
 });
 
 test("a stranger on the recorded port gets neither the token nor a key", async () => {

@@ -8,7 +8,6 @@ import {
   newHome,
   patiently,
   pidOf,
-  serve,
   start,
   survivors,
   withClient,
@@ -66,23 +65,18 @@ test("a frozen worker survives neither its supervisor's death nor a stop", async
   expect(survivors(stopped)).toEqual([]);
 });
 
-test("a server whose port was taken moves, and a new worker follows it", async () => {
+test("a child that hangs is replaced, and one that answers is left alone", async () => {
   const home = newHome();
-  const before = await start(home);
-  process.kill(before.pids.supervisor, "SIGSTOP");
-  try {
-    process.kill(pidOf(before, "temporal"), "SIGKILL");
-    const port = Number(before.temporal.address.split(":")[1]);
-    const takePort = () => serve((_, response) => response.end(), port).catch(() => undefined);
-    await expect.poll(takePort, patiently).toBe(port);
-  } finally {
-    process.kill(before.pids.supervisor, "SIGCONT");
-  }
+  const before = await start(home, { durations: { hangMs: 3000 } });
+  process.kill(pidOf(before, "worker"), "SIGWINCH");
+  await expect.poll(() => isRunning(pidOf(before, "worker")), patiently).toBe(false);
+  const between = await start(home);
+  expect(between.pids.temporal).toBe(before.pids.temporal);
 
+  process.kill(pidOf(before, "temporal"), "SIGSTOP");
+  await expect.poll(() => isRunning(pidOf(before, "temporal")), patiently).toBe(false);
   const after = await start(home);
-  expect(after.pids.supervisor).toBe(before.pids.supervisor);
-  expect(after.temporal.address).not.toBe(before.temporal.address);
-  expect(isRunning(pidOf(before, "worker"))).toBe(false);
+  expect([after.pids.worker, after.temporal]).toEqual([between.pids.worker, before.temporal]);
 });
 
 test("a worker that keeps dying is retried until it can run, and a lost record is restored", async () => {
