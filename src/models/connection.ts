@@ -8,6 +8,7 @@ import { geminiAnswers } from "./answers/gemini.js";
 import { messagesAnswers } from "./answers/messages.js";
 import type { AnswerReader } from "./answers/reader.js";
 import { responsesAnswers } from "./answers/responses.js";
+import { CutPrompts } from "./cut-prompts.js";
 import { Endpoint, type Received } from "./endpoint.js";
 import { errorIn } from "./errors.js";
 import { readEvents } from "./events.js";
@@ -34,6 +35,9 @@ const STREAM_FIELDS: Partial<Record<Api, Json>> = {
   responses: { stream: true },
 };
 
+export type Answered = { answer: Json } & Pick<Completion, "checkCost">;
+
+const NONE = (): number => 0;
 const NO_REPLY: Reply = { content: "", toolCalls: [], truncated: false };
 
 /**
@@ -44,6 +48,7 @@ export class Connection {
   private readonly endpoint: Endpoint;
   private readonly reader: AnswerReader;
   private readonly streams: boolean;
+  private readonly cutPrompts: CutPrompts;
 
   /** Throws `InputError` for settings that can never work. */
   constructor(
@@ -57,11 +62,36 @@ export class Connection {
     const url = addressOf(settings, pathOf(settings.model, api, this.streams));
     this.endpoint = new Endpoint(url, settings, environment);
     this.reader = READERS[api];
+    this.cutPrompts = new CutPrompts(settings, api, environment);
   }
 
-  /** Exactly one HTTP request. Throws `ModelError`, or the signal's reason once it aborts. */
-  async ask(request: Outgoing, signal?: AbortSignal): Promise<Json> {
+  /**
+   * Asks once, and gives no answer to a prompt that the server cut. Throws `ModelError`, or the
+   * signal's reason once it aborts.
+   */
+  async ask(request: Outgoing, signal?: AbortSignal): Promise<Answered> {
     const { body, headers } = this.prepare(request);
+    const answer = await this.post({ body, headers }, signal);
+    const cost = this.costOf(answer, NONE, NONE);
+    const { usage } = cost;
+    let checkCost: Cost | undefined;
+    const count = async (marked: Json): Promise<number> => {
+      checkCost = this.costOf(await this.post({ body: marked, headers }, signal), NONE, NONE);
+      return checkCost.usage.inputTokens;
+    };
+    try {
+      if (!(await this.cutPrompts.wasCut({ body, answer, usage }, count)))
+        return { answer, checkCost };
+      const what = `silently dropped part of the prompt, and read ${usage.inputTokens} tokens`;
+      throw this.endpoint.error("overflow", what);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      const details = { cost, checkCost: checkCost ?? error.details.cost };
+      throw new ModelError(error.kind, error.message, { ...error.details, ...details });
+    }
+  }
+
+  private async post({ body, headers }: Outgoing, signal?: AbortSignal): Promise<Json> {
     const sent = JSON.stringify(body);
     try {
       const received = await this.endpoint.send({ method: "POST", headers, body: sent }, signal);

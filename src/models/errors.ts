@@ -33,6 +33,8 @@ const OVERFLOW = [
   /exceeded model token limit/i,
   // Bedrock: "Input is too long for requested model." Its "Too many tokens" is a rate limit.
   /input is too long|too many input tokens/i,
+  // Ollama: "the prompt is longer than the context length currently available to the model"
+  /longer than the context length|input length exceeds the context length/i,
   // Groq, MiniMax and Z.ai
   /reduce the length of the messages|context window exceeds limit|prompt exceeds max length/i,
   // llama.cpp, with type exceed_context_size_error: "the request exceeds the available context size"

@@ -38,7 +38,7 @@ export class Forwarder {
     );
   }
 
-  /** Exactly one HTTP request. The reply is returned whole, to be stored before it is acted on. */
+  /** Asks once. The reply is returned whole, to be stored before it is acted on. */
   async send(request: ForeignRequest, seed: number, signal?: AbortSignal): Promise<Forwarded> {
     const { wire } = request;
     const { model } = this.settings;
@@ -53,13 +53,13 @@ export class Forwarder {
       if (request.headers[header]) headers[header] = String(request.headers[header]);
     }
 
-    const given = await connection.ask({ body, headers }, signal);
+    const { answer: given, checkCost } = await connection.ask({ body, headers }, signal);
     const answer = wire.withCallIds?.(given, seed) ?? given;
     const completion = await connection.complete(
       answer,
       () => tokensIn(JSON.stringify(body)),
       () => wire.read(answer),
     );
-    return { ...completion, answer };
+    return { ...completion, checkCost, answer };
   }
 }

@@ -13,11 +13,16 @@ export type Cost = {
   usd: number | null;
 };
 
-/** `servedBy` is the model that the server says answered. */
-export type Completion = Cost & { reply: Reply; servedBy?: string };
+export type Completion = Cost & {
+  reply: Reply;
+  /** The model that the server says answered. */
+  servedBy?: string;
+  /** Of a second request, which checked that the prompt arrived whole. It is no part of the agent's. */
+  checkCost?: Cost | undefined;
+};
 
 export interface Model {
-  /** Exactly one HTTP request. Throws `ModelError`, or the signal's reason once it aborts. */
+  /** Asks once. Throws `ModelError`, or the signal's reason once it aborts. */
   complete(request: ModelRequest, signal?: AbortSignal): Promise<Completion>;
 }
 
@@ -39,6 +44,7 @@ export type ModelErrorDetails = {
   unanswered?: boolean;
   /** Of a request that the provider may bill. */
   cost?: Cost;
+  checkCost?: Cost | undefined;
 };
 
 export class ModelError extends Error {

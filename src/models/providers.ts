@@ -2,7 +2,7 @@ import type { LanguageModelV3GenerateResult } from "@ai-sdk/provider";
 import type { Reply } from "../domain/messages.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import type { Environment } from "../system/environment.js";
-import { Connection } from "./connection.js";
+import { type Answered, Connection } from "./connection.js";
 import { DIALECTS } from "./dialects.js";
 import { tidyHistory } from "./history.js";
 import type { Json } from "./json.js";
@@ -44,10 +44,10 @@ class ProviderModel implements Model {
     const { messages, prefix } = returnable(tidy, tools, api, name);
 
     // The SDK makes one call of the two halves, and a refusal or a bill needs only the first.
-    let asked: Promise<Json> | undefined;
+    let asked: Promise<Answered> | undefined;
     const generated = await this.generate({ messages, tools, seed: request.seed }, (outgoing) => {
       asked = connection.ask(outgoing, signal);
-      return asked;
+      return asked.then(({ answer }) => answer);
     }).then(
       (result) => ({ result }),
       (error: unknown) => ({ error }),
@@ -60,12 +60,13 @@ class ProviderModel implements Model {
       return opaque ? { ...reply, opaque } : reply;
     };
     if (!asked && "error" in generated) throw generated.error;
-    const answer = (await asked) ?? {};
-    return connection.complete(
+    const { answer = {}, checkCost } = (await asked) ?? {};
+    const completion = await connection.complete(
       answer,
       () => estimateInputTokens(request),
       () => read(answer),
     );
+    return { ...completion, checkCost };
   }
 
   private async generate(

@@ -42,7 +42,7 @@ export type RetryOptions = {
 
 export type Timed<Result> = Result & { durationMs: number };
 
-/** Exactly one request. Throws `ModelError`, or the signal's reason once it aborts. */
+/** Asks once. Throws `ModelError`, or the signal's reason once it aborts. */
 export type Call<Result> = (signal?: AbortSignal) => Promise<Result>;
 
 /**
@@ -93,6 +93,9 @@ async function attempt<Result extends Completion>(
   const outcome = await (options.inTurn ? options.inTurn(request) : request());
   if (outcome instanceof ModelError && outcome.details.cost)
     await options.onCost(outcome.details.cost);
+  const { checkCost } = outcome instanceof ModelError ? outcome.details : outcome;
+  // A charge that cannot be stored must not lose a reply that was paid for.
+  if (checkCost) await options.onCost(checkCost).catch(() => {});
   return outcome;
 }
 
