@@ -32,11 +32,20 @@ const legacyMegabytes = z
   })
   .pipe(positive);
 
+/** The names that a task's date goes by. The first that is given counts. */
+const dateFields = {
+  created_at: z.unknown().optional(),
+  created: z.unknown().optional(),
+  creation_date: z.unknown().optional(),
+  date_created: z.unknown().optional(),
+  date: z.unknown().optional(),
+};
+
 /** Harbor leaves this table free, so a label of another shape is no mistake. */
 const metadataFields = {
   ...identityFields,
   language: identityFields.language.catch(undefined),
-  created_at: z.unknown().optional(),
+  ...dateFields,
 };
 
 const absolutePath = z.string().trim().startsWith("/", "expected an absolute path");
@@ -53,6 +62,8 @@ const serverSchema = table({
 });
 
 const configSchema = table({
+  ...dateFields,
+  task: table(dateFields).catch({}),
   metadata: table(metadataFields).prefault({}),
   agent: table({ timeout_sec: positive.optional(), user: nameSchema.optional() }).prefault({}),
   verifier: table({
@@ -98,12 +109,13 @@ export function parseTaskToml(text: string, path: string): TaskConfig {
 }
 
 /** Only a split by date needs the date, so one that cannot be read is kept for that to name. */
-function datedIdentity(
-  id: string,
-  { created_at: written, ...labels }: TaskConfig["metadata"],
-): Identity & { unreadDate?: string } {
+function datedIdentity(id: string, config: TaskConfig): Identity & { unreadDate?: string } {
+  const names = z.object(dateFields).keyof().options;
+  const written = names
+    .flatMap((name) => [config.metadata[name], config.task[name], config[name]])
+    .find((value) => value !== undefined);
   const date = identityFields.created_at.safeParse(written);
-  const identity = identityOf(id, { ...labels, created_at: date.data });
+  const identity = identityOf(id, { ...config.metadata, created_at: date.data });
   return date.success ? identity : { ...identity, unreadDate: String(written) };
 }
 
@@ -141,7 +153,7 @@ export function settingsOf(
   }));
   const skillsDirectory = environment.skills_dir || COPIES_SKILLS.exec(dockerfile ?? "")?.[1];
   return {
-    ...datedIdentity(id, config.metadata),
+    ...datedIdentity(id, config),
     environment: environmentOf(config, dockerfile !== undefined),
     ...(environment.workdir && { workdir: environment.workdir }),
     ...(environment.pawl_dependencies && { dependencies: environment.pawl_dependencies }),

@@ -291,7 +291,24 @@ describe("links and modes", () => {
   });
 });
 
-test.each(["03/04/2026", "March 3, 2026", "2026-02-30", "20260303", "2026-03"])(
+test.each([
+  ...["March 3, 2026", "Mar. 3rd 2026", "3 March 2026", "03-Mar-2026", "20260303", "2026/3/3"].map(
+    (date) => [`metadata.created_at = "${date}"`, "03T00:00"],
+  ),
+  ['metadata.created_at = "2026-03"', "01T00:00"],
+  ["metadata.created_at = 20260303", "03T00:00"],
+  ["metadata.created_at = 2026-03-03T14:30:00", "03T14:30"],
+  ['metadata.createdAt = "March 3, 2026 at 2:30 PM"', "03T14:30"],
+  ['metadata.created = "Tue, 03 Mar 2026 14:30:00 GMT"', "03T14:30"],
+  ['metadata.date = "Tue Mar  3 16:30:00 2026 +0200"', "03T14:30"],
+  ['task.created_at = "2026-03-03 09:30:00 -05"', "03T14:30"],
+  ['created_at = "20260303T143000Z"', "03T14:30"],
+])("reads the date in %s", async (toml, expected) => {
+  const task = await loadOne({ ...MINIMAL, "task.toml": toml });
+  expect(task.createdAt).toBe(`2026-03-${expected}:00.000Z`);
+});
+
+test.each(["03/04/2026", "2026-02-30", "2026-00-03", "Smarch 3, 2026", "2026-03-03 12:00 EST"])(
   "a split by date names a created_at of %s",
   async (date) => {
     const task = await loadOne({ ...MINIMAL, "task.toml": `metadata.created_at = "${date}"` });
