@@ -121,6 +121,7 @@ export function gradeAgain(
     benchOptions: (): Promise<BenchOptions> => qa.benchOptions(signal),
     async ask(key): Promise<string | undefined> {
       const given = await qa.store.diagnoses.find(qa.spec.qa?.subject ?? "", key, readingSchema);
+      if (given?.faulty) return given.why;
       return given && `${given.answer}: ${given.why}`;
     },
   });

@@ -101,11 +101,13 @@ export const readingSchema = z.object({
   why: z.string(),
   /** It abstained because its model or sandbox could not be used. */
   broken: z.boolean().optional(),
+  /** It abstained without choosing to, so it may have missed a drawback. */
+  faulty: z.boolean().optional(),
 });
 export type Reading = z.infer<typeof readingSchema>;
 
 export const graderVerdictSchema = z.object({
-  /** An output on which the grader abstains is let through. */
+  /** An output on which the grader abstains does not pass. */
   decision: z.enum(["pass", "fail", "abstain"]),
   /** The detectors that found a drawback. */
   fired: z.array(z.object({ detector: z.string(), why: z.string() })),

@@ -19,7 +19,7 @@ import { ModelError } from "../models/model.js";
 import { UnusableTaskError } from "../sandbox/sandbox.js";
 import { type Readings, verdictOf } from "../search/grader/verdict.js";
 import type { Store } from "../store/store.js";
-import { abstain, parseAnswer, questionPrompt, runCode, runScript } from "./detect.js";
+import { faultyReading, parseAnswer, questionPrompt, runCode, runScript } from "./detect.js";
 import { itemOf, outputIn } from "./outputs.js";
 
 export type Means = {
@@ -60,15 +60,18 @@ export class Panel {
     }
     const readings = await this.readings(grader, detectorsInUse(grader), itemOf(task, output));
     const verdict = { ...verdictOf(grader, readings), version };
-    const { decision, fired } = verdict;
+    const { decision, fired, abstained } = verdict;
 
     const broken = Object.values(readings).find((reading) => reading.broken);
     if (broken) return { ...ungraded("error", broken.why), grader: verdict };
     const errors = fired.map(({ detector, why }) => `${detector}: ${why}`);
     const common = { grader: verdict, passedTests: [], log: errors.join("\n") };
-    if (decision !== "fail") {
-      const reason = decision === "abstain" ? "the grader abstained" : undefined;
-      return { ...common, outcome: "pass", reason, reward: 1, failedTests: [], errors: [] };
+    if (decision === "pass")
+      return { ...common, outcome: "pass", reward: 1, failedTests: [], errors: [] };
+    if (decision === "abstain") {
+      const causes = abstained.map(({ detector, why }) => `${detector}: ${why || "it abstained"}`);
+      const reason = `the grader could not judge it (${causes.join("; ")})`;
+      return { ...common, outcome: "fail", reason, reward: 0, failedTests: [], errors: causes };
     }
     const findings = fired.map(({ detector, why }) => {
       const { failure, hint } = grader.detectors[detector] as Detector;
@@ -87,7 +90,7 @@ export class Panel {
     if (known) return known;
     const reading = await this.detect(key, setting, detector, item).catch((error: unknown) => {
       if (!(error instanceof ModelError || error instanceof UnusableTaskError)) throw error;
-      return { ...abstain(error.message), broken: true };
+      return { ...faultyReading(error.message), broken: true };
     });
     if (reading.broken) return reading;
     return store.diagnoses.ensure(run, key, readingSchema, async () => reading);
@@ -107,10 +110,11 @@ export class Panel {
       const bench = new TaskBench(task, await benchOptions());
       return runScript(script, bench, { path: setting.output, text: output }, timeoutSeconds);
     }
-    if (!ask) return { ...abstain("a detector needs a model, and none is called"), broken: true };
+    if (!ask)
+      return { ...faultyReading("a detector needs a model, and none is called"), broken: true };
     const reply = await ask(key, questionPrompt(question, setting, subject));
     return reply === undefined
-      ? abstain("it does not fit the model's context")
+      ? faultyReading("it does not fit the model's context")
       : parseAnswer(reply);
   }
 }

@@ -10,12 +10,15 @@ import { answerOf, decide } from "../../src/search/grader/verdict.js";
 import { seededRandom } from "../../src/search/random.js";
 
 const SEEDED = { seed: 8, numRuns: 200 };
-const ANSWERS = { x: "drawback", ".": "clean", "?": "abstain" };
+const ANSWERS = { x: "drawback", ".": "clean", "?": "abstain", "!": "abstain" };
 
-/** One character for each item: `x` is a drawback, `.` clean and `?` an abstention. */
+/** One character for each item: `x` is a drawback, `.` clean `?` an abstention and `!` a crash. */
 const readingsAt = (columns, index) =>
   Object.fromEntries(
-    Object.entries(columns).map(([name, row]) => [name, { answer: ANSWERS[row[index]], why: "" }]),
+    Object.entries(columns).map(([name, row]) => [
+      name,
+      { answer: ANSWERS[row[index]], why: "", faulty: row[index] === "!" },
+    ]),
   );
 const abc = (row) => readingsAt({ a: row[0], b: row[1], c: row[2] }, 0);
 
@@ -66,6 +69,17 @@ describe("expressions", () => {
       }),
       SEEDED,
     );
+  });
+
+  it.each([
+    [{ any: ["a", "b"] }, "!..", "abstain"],
+    [{ any: ["a", "b"] }, "!x.", "fail"],
+    [{ any: ["a", "b"] }, "?..", "pass"],
+    [{ all: ["a", "b"] }, "!..", "pass"],
+    [{ any: [{ not: "a" }, "b"] }, "!..", "abstain"],
+    ["b", "..!", "abstain"],
+  ])("pass only whatever a crashed detector would say: %j on %s", (failsWhen, row, expected) => {
+    expect(decide({ always: ["c"], failsWhen }, abc(row))).toBe(expected);
   });
 
   it("let a fixed check fail an output, but not vouch for it", () => {
@@ -162,6 +176,10 @@ describe("selection", () => {
     expect(select(columns).failsWhen).toBe("b");
   });
 
+  it("takes a detector that names a defect over one that abstains on it", () => {
+    expect(select({ a: "xx??....", b: "..xx...." }).failsWhen).toEqual({ any: ["a", "b"] });
+  });
+
   it("grows an expression beyond three detectors", () => {
     const columns = { a: "x.......", b: ".x......", c: "..x.....", d: "...x...." };
     const { failsWhen } = select(columns, { failsWhen: { any: ["a", "b", "c"] } });
@@ -169,7 +187,7 @@ describe("selection", () => {
   });
 
   it("refuses a vacuous grader under either guard, and takes it under neither", () => {
-    const columns = { real: "xx......x...", mute: "????????????" };
+    const columns = { real: "xx......xxxx", mute: "????????????" };
     const under = (anchors, verdicts) =>
       select(columns, { failsWhen: "real", guards: { anchors, verdicts } });
     expect(under(false, false)).toMatchObject({ failsWhen: "mute", refused: undefined });

@@ -40,7 +40,7 @@ it.each([
   ["() => { throw new Error('oops') }", "oops"],
 ])("has code abstain that gives no answer: %s", async (code, why) => {
   const reading = await runCode(`export const detect = ${code}`, { instruction: "", output: "" });
-  expect(reading).toEqual({ answer: "abstain", why: expect.stringContaining(why) });
+  expect(reading).toEqual({ answer: "abstain", faulty: true, why: expect.stringContaining(why) });
 });
 
 it("labels the SQL example's queries as SQLite finds them", () => {

@@ -50,7 +50,7 @@ describe("the examples", () => {
     const evolve = (name, grader) =>
       finish(graders.evolve(variant("reports", name, { rounds: 1, judge: undefined, ...grader })));
     const unguarded = await evolve("unguarded.yaml");
-    expect(unguarded.grader).toMatchObject({ expression: "no-opinion", report: { passRate: 1 } });
+    expect(unguarded.grader).toMatchObject({ expression: "no-opinion", report: { passRate: 0 } });
     expect(renderStatus(unguarded)).toMatch(
       /GUARDS OFF: detectors, anchors, verdicts, rollback.*THE GRADER HAS COLLAPSED/s,
     );
@@ -175,6 +175,20 @@ describe("tasks with no tests", () => {
     selfEvolution: false,
     attribution: false,
     audit: false,
+  });
+
+  it("pass no output that they could not judge", async () => {
+    const executor = await project.model((request) =>
+      follow(request, [write(taskOf(request).includes("train 0") ? "odd" : "plain")]),
+    );
+    const code = `export const detect = ({ output }) => /odd/.test(output) ? output.no.such : "clean";`;
+    const grader = graderOf("brittle.yaml", { code });
+    const { result } = await finish(
+      pawl.eval({ tasks, grader, sandbox: project.sandbox, executor: executor.settings }),
+    );
+    expect(result.episodes.filter(({ outcome }) => outcome !== "pass")).toMatchObject([
+      { task: "train-0", outcome: "fail", reason: expect.stringContaining("could not judge") },
+    ]);
   });
 
   it("get no verdict of better from a collapsed grader, and can be labelled", async () => {

@@ -8,8 +8,8 @@ const COLLAPSED_SHARE = 0.95;
 
 export type Judged = Pick<JudgedItem, "family" | "label"> & { verdict: { decision: Decision } };
 
-export function agrees(label: Label, decision: Decision): boolean {
-  return (label === "fail") === (decision === "fail");
+function agrees(label: Label, decision: Decision): boolean {
+  return (label === "pass") === (decision === "pass");
 }
 
 export function isMistake({ label, verdict }: Judged): boolean {
@@ -27,7 +27,7 @@ export function agreementOf(items: readonly Judged[]): Agreement {
   return {
     agreement: share(count((item) => !isMistake(item))),
     interval: clusteredInterval([...families.values()]),
-    passRate: share(count(({ verdict }) => verdict.decision !== "fail")),
+    passRate: share(count(({ verdict }) => verdict.decision === "pass")),
     items: items.length,
     families: families.size,
     wrong: count(({ label }) => label === "fail"),

@@ -6,7 +6,6 @@ import {
   leavesOf,
   type Rule,
 } from "../../domain/grader.js";
-import { agrees } from "./agreement.js";
 import type { Anchor } from "./selection.js";
 import { decide } from "./verdict.js";
 
@@ -28,10 +27,12 @@ export type Cluster = {
 /** The largest first. Later rounds start further down the list, so that each gets its turn. */
 export function clusterMistakes(rule: Rule, anchors: readonly Example[], round: number): Cluster[] {
   const mistaken = [...anchors.entries()].filter(
-    ([, { label, readings }]) => !agrees(label, decide(rule, readings)),
+    ([, { label, readings }]) => decide(rule, readings) !== label,
   );
-  const blameFor = ({ readings }: Example): string[] =>
-    leavesOf(expressionOf(rule)).filter((name) => readings[name]?.answer === "drawback");
+  const blameFor = ({ readings }: Example): string[] => {
+    const cause = decide(rule, readings) === "abstain" ? "abstain" : "drawback";
+    return leavesOf(expressionOf(rule)).filter((name) => readings[name]?.answer === cause);
+  };
   const belongTogether = (a: Example, b: Example): boolean => {
     if (a.label !== b.label) return false;
     if (a.label === "pass") return String(blameFor(a)) === String(blameFor(b));

@@ -11,7 +11,6 @@ import {
   type Rule,
 } from "../../domain/grader.js";
 import type { GraderSettings, Guards } from "../../domain/grader-settings.js";
-import { agrees } from "./agreement.js";
 import { decide, type Readings } from "./verdict.js";
 
 const MISSED_DEFECT_WEIGHT = 2;
@@ -62,10 +61,11 @@ function rate(
 
   const weightOf = (some: typeof labelled): number =>
     some.reduce((sum, { label }) => sum + (label === "fail" ? MISSED_DEFECT_WEIGHT : 1), 0);
-  const right = labelled.filter(({ label, said }) => agrees(label, said));
+  // An abstention keeps a wrong output from passing, but names no defect, so it earns nothing.
+  const right = labelled.filter(({ label, said }) => said === label);
   // With no opinion there is no agreement to measure, and consensus alone is left. Hence the guard.
   const anchored = usable ? weightOf(right) / weightOf(labelled) : 1;
-  const matches = suspicions.map((chance, at) => (others[at] === "fail" ? chance : 1 - chance));
+  const matches = suspicions.map((chance, at) => (others[at] === "pass" ? 1 - chance : chance));
   const consensus = matches.length === 0 ? 1 : matches.reduce((a, b) => a + b) / matches.length;
 
   const decisions = [...labelled.map(({ said }) => said), ...others];
@@ -85,8 +85,8 @@ function objectionTo(
   if (guards.anchors && !usable) return "it has no usable opinion on the anchors";
   if (!guards.verdicts) return undefined;
   if (decisions.every((decision) => decision === "abstain")) return "it always abstains";
-  if (decisions.every((decision) => decision === "fail")) return "it always fails";
-  return decisions.includes("fail") ? undefined : "it always passes";
+  if (!decisions.includes("pass")) return "it always fails";
+  return decisions.every((decision) => decision === "pass") ? "it always passes" : undefined;
 }
 
 /** The share of its alarms on the anchors that were right, with one false alarm added as doubt. */

@@ -14,17 +14,27 @@ export type Readings = Readonly<Record<string, Reading>>;
 const OPPOSITE = { drawback: "clean", clean: "drawback", abstain: "abstain" } as const;
 const DECISIONS = { drawback: "fail", clean: "pass", abstain: "abstain" } as const;
 
-/** Parts that abstain are left out, and an expression abstains when all of its parts do. */
-export function answerOf(expression: Expression, readings: Readings): Answer {
-  if (typeof expression === "string") return readings[expression]?.answer ?? "abstain";
-  if ("not" in expression) return OPPOSITE[answerOf(expression.not, readings)];
+/**
+ * Parts that abstain are left out, and an expression abstains when all of its parts do. Faulty
+ * detectors are taken to answer in the way that leads the whole `toward` that answer.
+ */
+export function answerOf(
+  expression: Expression,
+  readings: Readings,
+  toward: Answer = "abstain",
+): Answer {
+  if (typeof expression === "string") {
+    const { answer = "abstain", faulty } = readings[expression] ?? {};
+    return faulty ? toward : answer;
+  }
+  if ("not" in expression) return OPPOSITE[answerOf(expression.not, readings, OPPOSITE[toward])];
 
   const weigh = (
     parts: readonly (readonly [Expression, number])[],
     enough: (found: number, answered: number) => boolean,
   ): Answer => {
     const weights = { drawback: 0, clean: 0, abstain: 0 };
-    for (const [part, weight] of parts) weights[answerOf(part, readings)] += weight;
+    for (const [part, weight] of parts) weights[answerOf(part, readings, toward)] += weight;
     const answered = weights.drawback + weights.clean;
     if (answered === 0) return "abstain";
     return enough(weights.drawback, answered) ? "drawback" : "clean";
@@ -36,9 +46,14 @@ export function answerOf(expression: Expression, readings: Readings): Answer {
   return weigh(Object.entries(expression.vote), (found, all) => 2 * found > all);
 }
 
-/** The fixed checks can fail an output, but they cannot stand in for the expression's opinion. */
+/**
+ * The fixed checks can fail an output, but they cannot stand in for the expression's opinion. A pass
+ * must hold whatever a faulty detector would have said, or an output could pass by crashing it.
+ */
 export function decide(rule: Rule, readings: Readings): Decision {
   const whole = answerOf(expressionOf(rule), readings);
+  if (whole === "clean" && answerOf(expressionOf(rule), readings, "drawback") !== "clean")
+    return "abstain";
   const asked = whole === "clean" && rule.failsWhen !== undefined;
   return DECISIONS[asked ? answerOf(rule.failsWhen as Expression, readings) : whole];
 }
