@@ -95,10 +95,14 @@ function summarizeCell(cell: string, runs: readonly RunStatus<"evolution">[]): C
 }
 
 function scoreOf(comparisons: readonly Comparison[]): CellScore | undefined {
-  const [first] = comparisons;
-  if (!first) return undefined;
+  if (comparisons.length === 0) return undefined;
   const { mean, interval } = acrossRuns(comparisons.map(({ difference }) => difference));
-  const [low, high] = interval ?? first.interval;
+  // Seeds may agree by chance, so the interval is never narrower than their own intervals imply.
+  const leastReach = (end: 0 | 1): number =>
+    Math.hypot(...comparisons.map((one) => one.interval[end] - one.difference)) /
+    comparisons.length;
+  const low = Math.min(interval?.[0] ?? mean, mean - leastReach(0));
+  const high = Math.max(interval?.[1] ?? mean, mean + leastReach(1));
   return {
     score: acrossRuns(comparisons.map(({ candidate }) => candidate)).mean,
     gain: mean,

@@ -34,7 +34,11 @@ it("runs a matrix over seeds, one durable run after another, and prints its tabl
   expect([code, json.state]).toEqual([0, "completed"]);
   expect(json.cells).toMatchObject([
     { cell: "neither", initial: 0, selected: { gain: 0 }, last: { gain: 0 } },
-    { cell: "both", selected: { score: 1, gain: 1, interval: [1, 1] }, last: { gain: 0 } },
+    {
+      cell: "both",
+      selected: { score: 1, gain: 1, interval: [expect.closeTo(1 - Math.SQRT2), 1] },
+      last: { gain: 0 },
+    },
   ]);
   const runs = await project.pawl.list();
   expect(runs.map(({ versions }) => versions.length).sort()).toEqual([1, 1, 2, 2]);
