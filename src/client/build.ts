@@ -91,22 +91,26 @@ export async function startBuild(
   if (problem) throw new InputError(`${found.path}: ${problem}`);
 
   const hash = await store.content.putHarness(harness);
-  const spec = specOf(context, {
-    kind: "build",
-    config,
-    sandbox,
-    harnesses: [hash],
-    ruleOrder,
-    cautions,
-    estimatedEpisodes: rounds,
-    build: {
-      specification: await store.content.putJson(specification),
-      repository: found.path,
-      branch,
-      base,
-      installed,
+  const spec = specOf(
+    context,
+    {
+      kind: "build",
+      config,
+      sandbox,
+      harnesses: [hash],
+      ruleOrder,
+      cautions,
+      estimatedEpisodes: rounds,
+      build: {
+        specification: await store.content.putJson(specification),
+        repository: found.path,
+        branch,
+        base,
+        installed,
+      },
     },
-  });
+    [harness],
+  );
   const text = `Starting ${id} in ${sandbox}: at most ${rounds} iterations on the branch ${branch}, from ${shortHash(base)}. Work that is not committed is left out.`;
   context.emit({ kind: "notice", text });
   const progress = { round: 0, rounds, phase: "verifying", best: hash } as const;

@@ -230,8 +230,13 @@ export class Pawl {
     return (await import("./steer.js")).pauseRun(this.context, id);
   }
 
-  async resume(id: string, changes: ResumeRequest = {}): Promise<RunStatus> {
-    return (await import("./steer.js")).resumeRun(this.context, id, changes);
+  /** The run takes this environment's keys. With `keepKeys`, it takes only those that it lacks. */
+  async resume(
+    id: string,
+    changes: ResumeRequest = {},
+    { keepKeys = false } = {},
+  ): Promise<RunStatus> {
+    return (await import("./steer.js")).resumeRun(this.context, id, changes, { keepKeys });
   }
 
   async cancel(id: string): Promise<RunStatus> {

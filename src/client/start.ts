@@ -165,22 +165,26 @@ export async function planRun(context: ClientContext, request: RunRequest): Prom
   const { probeBudget, ...schedule } = evolving
     ? scheduleEvolution(config, splitSizes(tasks), initial)
     : { probeBudget: 0, repeats, estimatedEpisodes: episodes, reservedEpisodes: 0 };
-  const spec = specOf(context, {
-    ...schedule,
-    kind,
-    config: { ...config, probeBudget },
-    sandbox,
-    forks,
-    ruleOrder,
-    cautions,
-    parts,
-    experiment,
-    grader: graded?.spec,
-    optimizerHarness: own && (await store.content.putHarness(own)),
-    harnesses: [initial.harness, ...others],
-    qa,
-    rejected: admitted.rejected,
-  });
+  const spec = specOf(
+    context,
+    {
+      ...schedule,
+      kind,
+      config: { ...config, probeBudget },
+      sandbox,
+      forks,
+      ruleOrder,
+      cautions,
+      parts,
+      experiment,
+      grader: graded?.spec,
+      optimizerHarness: own && (await store.content.putHarness(own)),
+      harnesses: [initial.harness, ...others],
+      qa,
+      rejected: admitted.rejected,
+    },
+    request.harnesses,
+  );
   context.emit({ kind: "estimate", estimate: await estimate(context, id, spec, tasks) });
 
   const progress = {

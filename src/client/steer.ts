@@ -37,6 +37,7 @@ export async function resumeRun(
   context: ClientContext,
   id: string,
   changes: ResumeRequest,
+  { keepKeys }: { keepKeys: boolean },
 ): Promise<RunStatus> {
   const request = parseWith(resumeSchema, changes, "resume");
   const state = await requireOpen(context, id);
@@ -60,7 +61,7 @@ export async function resumeRun(
   // Without a worker, the update would fail after a minute without saying why.
   const obstacle = backend.obstacleTo(kind);
   if (obstacle) throw new Error(`Run ${id} first needs ${obstacle}.`);
-  await carryOn(context, backend, id, { replaceVariables: true });
+  await carryOn(context, backend, id, { replaceVariables: !keepKeys });
   await (await workflowOf(backend, id)).update(RESUME_UPDATE, request);
   return queryStatus(context, id);
 }

@@ -88,7 +88,8 @@ export const ACTIONS = {
         .optional(),
       finish: z.boolean().optional(),
     },
-    (pawl, { run, ...changes }) => pawl.resume(run, changes).then(stateOf),
+    // The dashboard's keys are as old as its shell, and `pawl resume` may have given newer ones.
+    (pawl, { run, ...changes }) => pawl.resume(run, changes, { keepKeys: true }).then(stateOf),
   ),
   cancel: route({ run: name }, (pawl, { run }) => pawl.cancel(run).then(stateOf)),
   approve: route({ run: name, version: z.int() }, (pawl, { run, version }) =>

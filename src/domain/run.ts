@@ -31,6 +31,10 @@ export function splitSizes(tasks: readonly RunTask[]): Record<Split, number> {
   return sizes;
 }
 
+/** Enough to know a key in a text, and too little to find it by. */
+const keyPrintSchema = z.object({ length: z.int().positive(), hash: z.string() });
+export type KeyPrint = z.infer<typeof keyPrintSchema>;
+
 /** Fixed when a run starts. Its tasks and harnesses are in the store by hash. */
 export const runSpecSchema = z.object({
   kind: z.enum([
@@ -96,6 +100,7 @@ export const runSpecSchema = z.object({
   estimatedEpisodes: z.number(),
   /** Names of the environment variables that the run needs. Values are never stored. */
   variables: z.array(z.string()),
+  keyPrints: z.array(keyPrintSchema).optional(),
   /** Host paths that no sandbox may see. */
   hidden: z.array(z.string()),
   rejected: z.array(z.object({ id: z.string(), reason: z.string() })),

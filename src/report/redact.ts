@@ -15,13 +15,14 @@ function anyOf(texts: readonly string[]): string {
 
 /** Gives a function that takes this machine's keys, addresses and paths out of a text. */
 export function redactor(hidden: readonly PrivateText[]): (text: string) => string {
-  const all = (kind: keyof PrivateText): string => anyOf(hidden.flatMap((one) => one[kind]));
-  const keys = new RegExp(all("keys"), "g");
+  const all = (kind: "addresses" | "paths"): string => anyOf(hidden.flatMap((one) => one[kind]));
+  const keysIn = (text: string): RegExp =>
+    new RegExp(anyOf(hidden.flatMap((one) => one.keysIn(text))), "g");
   const addresses = new RegExp(all("addresses"), "g");
   const paths = new RegExp(`(?<![\\w.-])${all("paths")}(?![\\w-])`, "g");
   return (text) =>
     text
-      .replace(keys, "[key]")
+      .replace(keysIn(text), "[key]")
       .replace(KEY_SHAPES, "[key]")
       .replace(addresses, "[address]")
       .replace(paths, "[path]")
