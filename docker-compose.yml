@@ -27,7 +27,8 @@ x-worker: &worker
   <<: *pawl
   environment:
     <<: *pawl-environment
-    PAWL_METRICS_ADDRESS: 0.0.0.0:9464
+    # The host's users can reach a container's own address, and metrics name the runs.
+    PAWL_METRICS_ADDRESS: ${PAWL_METRICS_ADDRESS:-127.0.0.1:9464}
   healthcheck:
     test:
       [

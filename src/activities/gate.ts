@@ -2,11 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { PaidModel } from "../agent/effects.js";
 import type { Budget } from "../domain/config.js";
 import type { Purpose } from "../domain/episode.js";
+import { NO_USAGE } from "../domain/messages.js";
 import type { ModelSettings } from "../domain/model-settings.js";
 import { isFinalTest } from "../domain/purpose.js";
 import type { Pause } from "../domain/run.js";
 import { estimateInputTokens } from "../models/metering.js";
 import { type Completion, ModelError } from "../models/model.js";
+import { costOf } from "../models/prices.js";
 import { type Call, callWithRetries, type Timed } from "../models/retry.js";
 import { describeBudget, exhaustedUnit, type Reserve, reserveFor } from "../search/budget.js";
 import type { Claim, EpisodeIdentity } from "../store/episodes.js";
@@ -94,7 +96,15 @@ export class Gate {
     inputTokens: number,
   ): Promise<Timed<Result>> {
     const { run, signal } = this;
-    const result = await callWithRetries(await run.model(settings), call, {
+    const counted: Call<Result> = (stop) =>
+      call(stop).catch(async (error: unknown) => {
+        // A request that a cancellation or a shutdown cuts off may still be billed.
+        const usage = { ...NO_USAGE, inputTokens };
+        const charge = { usage, usd: costOf(settings, usage) };
+        if (signal.aborted) await run.store.runs.charge(run.id, role, charge);
+        throw error;
+      });
+    const result = await callWithRetries(await run.model(settings), counted, {
       signal,
       inTurn: (request) =>
         run.dependencies.models.withSlot(settings, run.id, signal, () =>

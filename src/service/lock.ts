@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import Database from "libsql";
+import { makePrivate } from "../system/paths.js";
 import { lockPath } from "./home.js";
 
 /** Without a short wait, two contenders can each make the other fail. */
@@ -15,6 +16,8 @@ export interface HomeLock {
 export function tryLock(home: string): HomeLock | undefined {
   const path = lockPath(home);
   const inodeAtPath = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
+  // Whoever can read the file can lock it.
+  makePrivate(path);
   const database = new Database(path);
   try {
     database.exec(`PRAGMA busy_timeout = ${CONTENTION_MS}`);

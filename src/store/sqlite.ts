@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from "kysely";
 import Sqlite from "libsql";
+import { makePrivate } from "../system/paths.js";
 import { MIGRATIONS, stepsAfter } from "./migrations.js";
 import type { Database } from "./schema.js";
 
@@ -26,6 +27,8 @@ export function shrinkSqlite(home: string): void {
 export function openSqlite(home: string): Database {
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const file = join(home, STORE_FILE);
+  // SQLite gives its log the mode of the database.
+  makePrivate(file);
   const sqlite = connectTo(file);
   // A full sync, because a reply that a power cut took away would be paid for twice.
   sqlite.exec("pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on");

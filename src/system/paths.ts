@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -26,4 +26,12 @@ export function defaultHome(): string {
 /** Holds downloaded programs, which every home shares and which can be fetched again. */
 export function cacheDirectory(): string {
   return resolve(process.env.PAWL_CACHE || envPaths("pawl", { suffix: "" }).cache);
+}
+
+/** Creates the file for its owner alone, or makes it so. Its folder may be one that others can read. */
+export function makePrivate(file: string): void {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  // Only a new file is opened, since closing one drops this process's locks on it.
+  if (!stats) appendFileSync(file, "", { mode: 0o600 });
+  else if (stats.mode & 0o077 && stats.uid === process.geteuid?.()) chmodSync(file, 0o600);
 }

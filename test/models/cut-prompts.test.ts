@@ -69,7 +69,7 @@ describe("a server that silently cuts prompts", () => {
     ["one that just fits", [50, 4000], ["OK", 2]],
     ["one that loses only its task", [50, 4060], [null, 2]],
     ["one that loses nearly all", [50, 5000, 10], [null, 2]],
-    ["one message that is too long", [5000], [null, 2]],
+    ["one message that is too long", [5000], [null, 1]],
   ])("is asked %s", async (_, sizes, expected) => {
     expect(await (await cuttingServer())(...sizes)).toEqual(expected);
   });

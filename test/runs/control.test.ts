@@ -1,6 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
+import { Pawl } from "../../src/client/index.js";
+import { ACTIONS } from "../../src/dashboard/routes.js";
+import { writeReport } from "../../src/report/write.js";
+import { findService } from "../../src/service/control.js";
 import { connectTo, STORE_FILE } from "../../src/store/sqlite.js";
 import { packagePath } from "../../src/system/paths.js";
 import {
@@ -85,13 +89,14 @@ it("restarts an episode whose rebuilt step ends differently, and says so", async
   );
 });
 
-it("cancels a run, and leaves no sandbox", async () => {
+it("cancels a run, counts the calls that it cut off, and leaves no sandbox", async () => {
   const { model, release } = await heldEvaluation("cancelled");
   expect(await pawl.cancel("cancelled")).toMatchObject({ state: "cancelled" });
   expect(openSandboxes()).toEqual([]);
   release();
   await expect(pawl.resume("cancelled")).rejects.toThrow("has ended (cancelled)");
   expect(model.requests).toHaveLength(8);
+  expect((await pawl.status("cancelled")).spent.modelCalls).toBe(8 + model.accessChecks);
 });
 
 it("waits through an outage, says what for, and scores as if there had been none", async () => {
@@ -133,6 +138,27 @@ it("pauses when a key stops working, and takes a new one on resume", async () =>
   await project.cli(["up"], { ROTATED_KEY: "second" });
   const { episodes } = (await pawl.wait("rotated")).result;
   expect(episodes.map(({ outcome, reason }) => reason ?? outcome)).toEqual(Array(4).fill("pass"));
+});
+
+it("keeps the newest key when the page resumes, and keeps keys out of a report made without them", async () => {
+  const [first, second, other] = ["the-first-of-the-keys", "the-second-of-the-keys", "an0ther-0ne"];
+  const options = { apiKey: first };
+  const model = await project.model((request) => {
+    options.apiKey = second;
+    return follow(request, [SOLVE]);
+  }, options);
+  const executor = { ...model.settings, apiKeyEnv: "ROTATED" };
+  project.writeConfig({ tasks: project.writeTasks("one", answerTasks(1)), executor });
+  project.write("plain", { "AGENTS.md": "Be brief.\n" });
+  project.write("leaky", { "AGENTS.md": `Use ?key=${first}&and=${other}.\n` });
+  const stale = { ROTATED: first, OTHER_TOKEN: other };
+  await project.cli(["compare", "plain", "leaky", "--id", "paged", "--repeats", "1"], stale);
+  await (await findService(project.home)).provideVariables("paged", { ROTATED: second });
+
+  const page = new Pawl({ home: project.home, environment: { ...project.environment, ...stale } });
+  await ACTIONS.resume.answer(page, { run: "paged" }).finally(() => page.close());
+  expect((await pawl.wait("paged")).state).toBe("completed");
+  expect((await writeReport(pawl, "paged", "markdown")).text).toContain("?key=[key]&and=[key].");
 });
 
 it("pauses at a budget with the final test set aside, and goes on when it is raised", async () => {

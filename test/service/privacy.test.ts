@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import {
+  chmodSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -12,6 +13,8 @@ import { afterEach, expect, test, vi } from "vitest";
 import { findService, type Service, stopService } from "../../src/service/control.js";
 import { callSupervisor } from "../../src/service/control-client.js";
 import { readEndpoint, writeEndpoint } from "../../src/service/home.js";
+import { tryLock } from "../../src/service/lock.js";
+import { openStore } from "../../src/store/store.js";
 import { newHome, patiently, pidOf, serve, start, temporaryDirectory } from "./support.js";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -92,6 +95,17 @@ test("only the supervisor listens, on loopback; it wants its token and keeps its
   expect(await post("wrong", '{"type":"stop"}')).toBe(401);
   expect(await post(endpoint?.token, "{")).toBe(400);
   expect((await findService(home))?.ready).toBe(true);
+});
+
+test("a home in a folder that others can read keeps its store and lock from them", async () => {
+  const home = temporaryDirectory();
+  chmodSync(home, 0o755);
+  writeFileSync(join(home, "service.lock"), "", { mode: 0o644 });
+  tryLock(home)?.release();
+  const store = openStore(home);
+  const modes = readdirSync(home).map((name) => statSync(join(home, name)).mode & 0o777);
+  await store.close();
+  expect(modes).toEqual([0o600, 0o600, 0o600, 0o600]);
 });
 
 test("bubblewrap hides Temporal where unshare cannot", async () => {
