@@ -6,8 +6,11 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { CancelledFailure, type Context } from "@temporalio/activity";
 import { afterAwake } from "../system/awake-clock.js";
 
-/** If no attempt comes in this time, it went to another worker or the workflow is gone. */
-const PATIENCE_MS = 15_000;
+/**
+ * A Temporal that has just woken may take half a minute to retry. Waiting is safe: work that went to
+ * another worker ends at its next write, and work of an ended run at its next paid call.
+ */
+const PATIENCE_MS = 180_000;
 
 type Work = {
   result: Promise<unknown>;
@@ -17,6 +20,8 @@ type Work = {
 };
 
 const underWay = new Map<string, Work>();
+/** Each stops work whose attempt was given up. */
+const orphans = new Set<() => void>();
 const signals = new AsyncLocalStorage<AbortSignal>();
 
 /** In place of Temporal's own, which also aborts when an attempt is merely given up. */
@@ -38,8 +43,10 @@ export function beginOrTakeOver(attempt: Context, begin: () => Promise<unknown>)
   let cancelWait: (() => void) | undefined;
   const onCancelled = (): void => {
     const { notFound, timedOut } = attempt.cancellationDetails ?? {};
-    if (notFound || timedOut) cancelWait = afterAwake(PATIENCE_MS, stop);
-    else stop();
+    if (notFound || timedOut) {
+      orphans.add(stop);
+      cancelWait = afterAwake(PATIENCE_MS, stop);
+    } else stop();
   };
   if (cancelled.aborted) onCancelled();
   else cancelled.addEventListener("abort", onCancelled);
@@ -49,8 +56,14 @@ export function beginOrTakeOver(attempt: Context, begin: () => Promise<unknown>)
     work.result.then(resolve, reject);
   }).finally(() => {
     cancelled.removeEventListener("abort", onCancelled);
+    orphans.delete(stop);
     cancelWait?.();
   });
+}
+
+/** For a worker that stops. Temporal cancels no attempt twice, and would wait for these. */
+export function stopOrphanedWork(): void {
+  for (const stop of orphans) stop();
 }
 
 function start(key: string, begin: () => Promise<unknown>): Work {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { NativeConnection, Worker } from "@temporalio/worker";
+import { stopOrphanedWork } from "../activities/handover.js";
 import { createActivities } from "../activities/index.js";
 import { ModelQueues } from "../activities/model-queue.js";
 import type { Dependencies } from "../activities/run-context.js";
@@ -56,6 +57,7 @@ export async function serve(duties: Duties): Promise<void> {
   let isStopping = false;
   const stop = stopRequested.then(() => {
     isStopping = true;
+    stopOrphanedWork();
   });
   const warn = (error: unknown): void => log.warn({ err: error });
 

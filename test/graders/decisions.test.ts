@@ -187,7 +187,7 @@ describe("selection", () => {
   });
 
   it("refuses a vacuous grader under either guard, and takes it under neither", () => {
-    const columns = { real: "xx......xxxx", mute: "????????????" };
+    const columns = { real: "xx......x...", mute: "????????????" };
     const under = (anchors, verdicts) =>
       select(columns, { failsWhen: "real", guards: { anchors, verdicts } });
     expect(under(false, false)).toMatchObject({ failsWhen: "mute", refused: undefined });

@@ -11,22 +11,28 @@ afterAll(() => project.dispose());
 /** Less than the stop, which lasts until Temporal has missed six seconds of heartbeats. */
 const LIMIT_SECONDS = 5;
 const NAP = `sleep 1.${process.pid}`;
+const STARTED = 2;
 
-it("a stop of the service during a model call and a command fails nothing and repeats nothing", async () => {
-  const [asked, awake] = [latch(), latch()];
+it("a stop of the service during model calls and a command fails nothing and repeats nothing", async () => {
+  const [asked, stopped, retried] = [latch(), latch(), latch()];
   const model = await project.model(async (request) => {
     if (taskOf(request) === "Run.") {
       await asked.opened;
       return follow(request, [bash(`${NAP} && echo 42 > /app/answer`)]);
     }
-    asked.open();
-    await awake.opened;
+    if (taskOf(request) === "Ask.") asked.open();
+    await (taskOf(request) === "Ask." ? stopped : retried).opened;
     return follow(request, [SOLVE]);
   });
-  const tasks = project.writeTasks("tasks", { ask: answerTask("Ask."), run: answerTask("Run.") });
+  const patient = await pawl.eval({
+    tasks: project.writeTasks("patient", { wait: answerTask("Wait.") }),
+    sandbox: project.sandbox,
+    executor: model.settings,
+  });
   const { pids, temporal } = await pawl.up();
-  const run = await pawl.eval({
-    tasks,
+  await eventually(() => expect(model.requests).toHaveLength(1));
+  const hurried = await pawl.eval({
+    tasks: project.writeTasks("hurried", { ask: answerTask("Ask."), run: answerTask("Run.") }),
     sandbox: { ...project.sandbox, commandTimeoutSeconds: LIMIT_SECONDS },
     executor: {
       ...model.settings,
@@ -34,7 +40,7 @@ it("a stop of the service during a model call and a command fails nothing and re
       requestTimeoutSeconds: LIMIT_SECONDS,
     },
   });
-  const attempts = async () =>
+  const episodes = async () =>
     (
       await mapExecutions(temporal, async ({ workflowId }, client) => {
         const { raw } = await client.workflow.getHandle(workflowId).describe();
@@ -44,21 +50,19 @@ it("a stop of the service during a model call and a command fails nothing and re
 
   await eventually(() => expect(String(execFileSync("ps", ["-eo", "args"]))).toContain(NAP));
   process.kill(pids.worker, "SIGSTOP");
+  stopped.open();
   try {
     await eventually(async () =>
-      expect((await attempts()).map(({ attempt }) => attempt > 1)).toEqual([true, true]),
+      expect((await episodes()).filter(({ attempt }) => attempt > 1)).toHaveLength(3),
     );
   } finally {
     process.kill(pids.worker, "SIGCONT");
   }
-  // The reply is held back until the other episode has ended, and this one's next attempt has begun.
-  await eventually(async () =>
-    expect(
-      (await attempts()).map(({ lastHeartbeatTime, state }) => lastHeartbeatTime && state),
-    ).toEqual([2]),
-  );
-  awake.open();
+  expect((await hurried.wait()).result.score).toBe(1);
 
-  expect((await run.wait()).result.score).toBe(1);
-  expect([model.requests.length, repeatedCalls(model)]).toEqual([4, 0]);
+  // One reply is held back until Temporal has begun its episode's next attempt.
+  await eventually(async () => expect(await episodes()).toMatchObject([{ state: STARTED }]));
+  retried.open();
+  expect((await patient.wait()).result.score).toBe(1);
+  expect([model.requests.length, repeatedCalls(model)]).toEqual([6, 0]);
 });

@@ -65,7 +65,8 @@ function rate(
   const right = labelled.filter(({ label, said }) => said === label);
   // With no opinion there is no agreement to measure, and consensus alone is left. Hence the guard.
   const anchored = usable ? weightOf(right) / weightOf(labelled) : 1;
-  const matches = suspicions.map((chance, at) => (others[at] === "pass" ? 1 - chance : chance));
+  // Consensus is on alarms, and an abstention raises none.
+  const matches = suspicions.map((chance, at) => (others[at] === "fail" ? chance : 1 - chance));
   const consensus = matches.length === 0 ? 1 : matches.reduce((a, b) => a + b) / matches.length;
 
   const decisions = [...labelled.map(({ said }) => said), ...others];
