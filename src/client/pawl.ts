@@ -59,7 +59,7 @@ export type StartedExperiment = {
   wait(options?: WaitOptions): Promise<ExperimentStatus>;
 };
 
-export type ServiceInfo = Pick<Service, "temporal" | "pids"> & { home: string };
+export type ServiceInfo = Pick<Service, "temporal" | "pids" | "exposure"> & { home: string };
 
 /**
  * Pawl as a library. Bad input rejects with an `InputError`. Modules that only some methods need
@@ -230,8 +230,13 @@ export class Pawl {
     return (await import("./steer.js")).pauseRun(this.context, id);
   }
 
-  async resume(id: string, changes: ResumeRequest = {}): Promise<RunStatus> {
-    return (await import("./steer.js")).resumeRun(this.context, id, changes);
+  /** The run takes this environment's keys. With `keepKeys`, it takes only those that it lacks. */
+  async resume(
+    id: string,
+    changes: ResumeRequest = {},
+    { keepKeys = false } = {},
+  ): Promise<RunStatus> {
+    return (await import("./steer.js")).resumeRun(this.context, id, changes, { keepKeys });
   }
 
   async cancel(id: string): Promise<RunStatus> {
@@ -419,8 +424,8 @@ export class Pawl {
     this.store = undefined;
   }
 
-  private describe({ temporal, pids }: Service): ServiceInfo {
-    return { home: this.context.home, temporal, pids };
+  private describe({ temporal, pids, exposure }: Service): ServiceInfo {
+    return { home: this.context.home, temporal, pids, exposure };
   }
 
   private started<Kind extends RunStatus["kind"]>(id: string): StartedRun<Kind> {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { awakeMs } from "../system/awake-clock.js";
 import { type Completion, type Cost, type Model, ModelError, type ModelRequest } from "./model.js";
 
 export const PROBE_PROMPT = "Are you there? Answer in one word.";
@@ -41,7 +42,7 @@ export type RetryOptions = {
 
 export type Timed<Result> = Result & { durationMs: number };
 
-/** Exactly one request. Throws `ModelError`, or the signal's reason once it aborts. */
+/** Asks once. Throws `ModelError`, or the signal's reason once it aborts. */
 export type Call<Result> = (signal?: AbortSignal) => Promise<Result>;
 
 /**
@@ -92,6 +93,9 @@ async function attempt<Result extends Completion>(
   const outcome = await (options.inTurn ? options.inTurn(request) : request());
   if (outcome instanceof ModelError && outcome.details.cost)
     await options.onCost(outcome.details.cost);
+  const { checkCost } = outcome instanceof ModelError ? outcome.details : outcome;
+  // A charge that cannot be stored must not lose a reply that was paid for.
+  if (checkCost) await options.onCost(checkCost).catch(() => {});
   return outcome;
 }
 
@@ -101,10 +105,10 @@ async function send<Result extends Completion>(
 ): Promise<Timed<Result> | ModelError> {
   signal?.throwIfAborted();
   await beforeAttempt();
-  const start = performance.now();
+  const start = awakeMs();
   try {
     const completion = await call(signal);
-    return { ...completion, durationMs: Math.round(performance.now() - start) };
+    return { ...completion, durationMs: Math.round(awakeMs() - start) };
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
     return error;

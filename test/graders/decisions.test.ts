@@ -10,12 +10,15 @@ import { answerOf, decide } from "../../src/search/grader/verdict.js";
 import { seededRandom } from "../../src/search/random.js";
 
 const SEEDED = { seed: 8, numRuns: 200 };
-const ANSWERS = { x: "drawback", ".": "clean", "?": "abstain" };
+const ANSWERS = { x: "drawback", ".": "clean", "?": "abstain", "!": "abstain" };
 
-/** One character for each item: `x` is a drawback, `.` clean and `?` an abstention. */
+/** One character for each item: `x` is a drawback, `.` clean `?` an abstention and `!` a crash. */
 const readingsAt = (columns, index) =>
   Object.fromEntries(
-    Object.entries(columns).map(([name, row]) => [name, { answer: ANSWERS[row[index]], why: "" }]),
+    Object.entries(columns).map(([name, row]) => [
+      name,
+      { answer: ANSWERS[row[index]], why: "", faulty: row[index] === "!" },
+    ]),
   );
 const abc = (row) => readingsAt({ a: row[0], b: row[1], c: row[2] }, 0);
 
@@ -66,6 +69,17 @@ describe("expressions", () => {
       }),
       SEEDED,
     );
+  });
+
+  it.each([
+    [{ any: ["a", "b"] }, "!..", "abstain"],
+    [{ any: ["a", "b"] }, "!x.", "fail"],
+    [{ any: ["a", "b"] }, "?..", "pass"],
+    [{ all: ["a", "b"] }, "!..", "pass"],
+    [{ any: [{ not: "a" }, "b"] }, "!..", "abstain"],
+    ["b", "..!", "abstain"],
+  ])("pass only whatever a crashed detector would say: %j on %s", (failsWhen, row, expected) => {
+    expect(decide({ always: ["c"], failsWhen }, abc(row))).toBe(expected);
   });
 
   it("let a fixed check fail an output, but not vouch for it", () => {
@@ -160,6 +174,10 @@ describe("selection", () => {
   it("lets the unlabelled outputs decide between detectors that the anchors cannot tell apart", () => {
     const columns = { a: "xxxx........", b: "xxxx....xx..", c: "xxx.....xx.." };
     expect(select(columns).failsWhen).toBe("b");
+  });
+
+  it("takes a detector that names a defect over one that abstains on it", () => {
+    expect(select({ a: "xx??....", b: "..xx...." }).failsWhen).toEqual({ any: ["a", "b"] });
   });
 
   it("grows an expression beyond three detectors", () => {
