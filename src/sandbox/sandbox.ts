@@ -1,6 +1,7 @@
 import type { FileTree } from "../domain/files.js";
 import type { Task } from "../domain/task.js";
 import type { Installing } from "./dependencies.js";
+import type { Inside } from "./shell/inside.js";
 
 export type CommandResult = {
   /** Standard output and error, interleaved. Past the limit, the middle is dropped. */
@@ -48,6 +49,8 @@ export interface Sandbox {
   download(directory: string): Promise<FileTree>;
   /** Reads only what has changed, so a large repository costs no more than its listing. */
   readWorkdir(roomBytes?: number): Promise<WorkdirState>;
+  /** For `Checkpoints`. Unlike the rest, it does not wait for a command to end. */
+  inspect<T>(work: (inside: Inside) => Promise<T>): Promise<T>;
   /** Ends every process and removes every file. Safe to call twice, or during a command. */
   close(): Promise<void>;
 }

@@ -4,6 +4,7 @@ import type { FileTree } from "../domain/files.js";
 import type { Task } from "../domain/task.js";
 import { MAX_TREE_BYTES, type Stamp } from "./archive.js";
 import type { Enclosure } from "./enclosure.js";
+import { asListed, isWithin } from "./listing.js";
 import {
   type CommandResult,
   type Listener,
@@ -14,6 +15,7 @@ import {
   type WorkdirState,
 } from "./sandbox.js";
 import { Channel, ChannelLostError } from "./shell/channel.js";
+import { Inside } from "./shell/inside.js";
 import { nextClockTick, PersistentShell } from "./shell/persistent-shell.js";
 import { supervisorScript } from "./shell/supervisor-script.js";
 import { type Inventory, Transfer } from "./shell/transfer.js";
@@ -48,13 +50,21 @@ export async function openSandbox(enclosure: Enclosure, furnishing: Furnishing):
   }
 }
 
-type Parts = { shell: PersistentShell; transfer: Transfer; owner: Stamp; kernel: string };
+type Parts = {
+  shell: PersistentShell;
+  transfer: Transfer;
+  inside: Inside;
+  owner: Stamp;
+  kernel: string;
+};
 
 class SupervisedSandbox implements Sandbox {
   readonly workdir: string;
   private readonly channel: Channel;
+  private readonly sideChannel: Channel;
   private readonly parts: Promise<Parts>;
   private readonly oneAtATime = pLimit(1);
+  private readonly oneInspection = pLimit(1);
   private furnished: Inventory | undefined;
   private closing: Promise<void> | undefined;
 
@@ -64,6 +74,7 @@ class SupervisedSandbox implements Sandbox {
   ) {
     this.workdir = absolute(furnishing.workdir);
     this.channel = new Channel(enclosure.input, enclosure.output);
+    this.sideChannel = new Channel(enclosure.input, enclosure.errors, this.channel.token);
     this.parts = this.startSupervisor();
     furnishing.options.signal?.addEventListener("abort", this.closeOnAbort);
   }
@@ -110,9 +121,14 @@ class SupervisedSandbox implements Sandbox {
     );
   }
 
+  inspect<T>(work: (inside: Inside) => Promise<T>): Promise<T> {
+    return this.withParts(({ inside }) => work(inside), this.oneInspection);
+  }
+
   close(): Promise<void> {
     this.furnishing.options.signal?.removeEventListener("abort", this.closeOnAbort);
     this.channel.abandon("it is closed");
+    this.sideChannel.abandon("it is closed");
     this.closing ??= this.enclosure.destroy();
     return this.closing;
   }
@@ -130,18 +146,34 @@ class SupervisedSandbox implements Sandbox {
         watchesCommands,
       }),
     );
-    const [uid, gid, kernel = ""] = (await channel.receive(["ready"])).words;
+    const [uid, gid, kernel = "", ...home] = (await channel.receive(["ready"])).words;
     const variables = { ...STANDARD_VARIABLES, ...this.furnishing.options.variables };
+    const watched = [workdir, absolute(home.join(" ")), "/tmp"].map(asListed);
+    const listed = [
+      ...outermost(enclosure.changedPaths ? [...watched, "/var/tmp", "/etc/hosts"] : ["/"]),
+      "/dev/shm",
+    ];
+    const shell = new PersistentShell(channel, {
+      workdir,
+      variables,
+      kernel,
+      watchesCommands,
+      listed,
+      watched,
+    });
+    const mounts = Object.keys(this.furnishing.options.mounts ?? {}).map(asListed);
+    const place = { listed, mounts, kernel, isRoot: uid === "0", enclosure };
     return {
       kernel,
-      shell: new PersistentShell(channel, { workdir, variables, kernel, watchesCommands }),
+      shell,
+      inside: new Inside(channel, this.sideChannel, shell, place),
       transfer: new Transfer(channel, enclosure.outside),
       owner: { uid: Number(uid), gid: Number(gid) },
     };
   }
 
-  private withParts<T>(work: (parts: Parts) => Promise<T>): Promise<T> {
-    return this.oneAtATime(async () => {
+  private withParts<T>(work: (parts: Parts) => Promise<T>, queue = this.oneAtATime): Promise<T> {
+    return queue(async () => {
       try {
         const parts = await this.parts;
         if (this.closing) throw new ChannelLostError("it is closed");
@@ -155,6 +187,17 @@ class SupervisedSandbox implements Sandbox {
       }
     });
   }
+}
+
+function outermost(folders: readonly string[]): string[] {
+  const unique = [...new Set(folders)];
+  return unique.filter(
+    (folder) =>
+      !isWithin(
+        unique.filter((other) => other !== folder),
+        folder,
+      ),
+  );
 }
 
 function absolute(directory: string): string {

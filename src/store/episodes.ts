@@ -10,6 +10,7 @@ import {
 } from "../domain/episode.js";
 import { type Entry, entrySchema } from "../domain/journal.js";
 import { isRaced } from "../domain/purpose.js";
+import { CheckpointStore } from "./checkpoints.js";
 import { addCharge, type Charge, type Role, roleSchema } from "./ledger.js";
 import type { Database, Tables } from "./schema.js";
 
@@ -201,6 +202,11 @@ export class EpisodeStore {
     return Number(tokens);
   }
 
+  /** Those of a finished episode may be gone. */
+  checkpointsOf(id: string): Pick<CheckpointStore, "get"> {
+    return new CheckpointStore(this.db, id);
+  }
+
   async journal({ id, generation }: Pick<Episode, "id" | "generation">): Promise<Entry[]> {
     const rows = await this.db
       .selectFrom("journal")
@@ -215,18 +221,25 @@ export class EpisodeStore {
 
 /** The right to write one episode, until another attempt claims it. */
 export class Claim {
+  /** What is put here is stored by the next `append` at the latest, in the same transaction. */
+  readonly checkpoints: CheckpointStore;
+
   constructor(
     private readonly db: Database,
     readonly episode: Episode,
     private readonly attempt: number,
-  ) {}
+  ) {
+    this.checkpoints = new CheckpointStore(db, episode.id);
+  }
 
   /** Stores entries together with what they cost. The cost stands even if they are refused. */
   async append(firstSequence: number, entries: readonly Entry[], charge?: Charge): Promise<void> {
     const { id, run, role, generation } = this.episode;
     const tokens = charge ? charge.usage.inputTokens + charge.usage.outputTokens : 0;
+    const pieces = this.checkpoints.waiting();
     const accepted = await this.db.transaction().execute(async (db) => {
       const isLatest = await this.tryUpdate(db, { tokens: (row) => row("tokens", "+", tokens) });
+      if (isLatest) await this.checkpoints.write(db, pieces);
       for (const [offset, entry] of (isLatest ? entries : []).entries()) {
         const sequence = firstSequence + offset;
         await db
@@ -239,11 +252,13 @@ export class Claim {
       return isLatest;
     });
     if (!accepted) throw this.superseded();
+    this.checkpoints.written(pieces);
   }
 
   /** Begins a new generation of the journal. The old one stays, and so does its cost. */
   async restart(reason: string): Promise<void> {
     await this.update({ generation: this.episode.generation + 1, work: null });
+    await this.checkpoints.drop();
     this.episode.generation += 1;
     this.episode.work = undefined;
     await this.append(0, [{ kind: "restart", reason }]);
@@ -263,6 +278,7 @@ export class Claim {
     await this.db.transaction().execute(async (db) => {
       const columns = { outcome: grade.outcome, grade: JSON.stringify(grade) };
       if (!(await this.tryUpdate(db, columns))) throw this.superseded();
+      await this.checkpoints.retire(db);
       if (!grade.carried) return;
       await db
         .updateTable("runs")

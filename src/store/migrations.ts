@@ -66,6 +66,10 @@ export const MIGRATIONS: readonly string[] = [
      model text not null, worker text not null, run text not null, held integer not null,
      waiting integer not null, since bigint not null, seen_at bigint not null,
      primary key (model, worker, run));`,
+  `create table checkpoints (
+     episode text not null, hash text not null, content blob not null, primary key (episode, hash));
+   create table kept_checkpoints (episode text primary key, position bigint not null);
+   create index kept_checkpoints_in_order on kept_checkpoints (position);`,
 ];
 
 /** What a store of that format still needs. One from a newer Pawl is refused. */

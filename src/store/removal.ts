@@ -29,7 +29,8 @@ export class Remover {
   async deleteRuns(ids: readonly string[]): Promise<void> {
     await this.db.transaction().execute(async (db) => {
       const episodes = db.selectFrom("episodes").select("id").where("run", "in", ids);
-      await db.deleteFrom("journal").where("episode", "in", episodes).execute();
+      for (const table of ["journal", "checkpoints", "kept_checkpoints"] as const)
+        await db.deleteFrom(table).where("episode", "in", episodes).execute();
       for (const table of TABLES_OF_A_RUN)
         await db.deleteFrom(table).where("run", "in", ids).execute();
       await db.deleteFrom("runs").where("id", "in", ids).execute();

@@ -85,6 +85,9 @@ export type Tables = {
     outcome: string | null;
     grade: Json | null;
   };
+  checkpoints: { episode: string; hash: string; content: Uint8Array };
+  /** `position` is the bytes that finished episodes have kept so far, this one's included. */
+  kept_checkpoints: { episode: string; position: number };
   journal: { episode: string; generation: number; sequence: number; entry: Json };
 };
 

@@ -15,6 +15,7 @@ import { InputError } from "../../src/domain/errors.js";
 import { textFile } from "../../src/domain/files.js";
 import { TooLargeError, UnusableTaskError } from "../../src/sandbox/sandbox.js";
 import { type ProviderOverrides, testProvider } from "../support/sandboxes.js";
+import { describeCheckpoints } from "./checkpoints.js";
 import { describeSandbox, listenerProbe, openIn, outputOf } from "./suite.js";
 
 const seenOwners = new Set<string>();
@@ -43,6 +44,8 @@ describeSandbox("bubblewrap", async ({ home }) => {
   for (const pid of [...seenOwners].flatMap(childrenOf).flatMap(childrenOf)) seenProcesses.add(pid);
   return { kept: records.length, running: [...seenProcesses].filter(isFirstInItsNamespace).length };
 });
+
+describeCheckpoints("bubblewrap");
 
 async function providerWith(overrides: ProviderOverrides = {}) {
   const provider = await testProvider("bubblewrap", overrides);

@@ -12,6 +12,7 @@ import {
   testImage,
   testProvider,
 } from "../support/sandboxes.js";
+import { describeCheckpoints } from "./checkpoints.js";
 import { describeOverlay } from "./overlay.js";
 import { describeSandbox, openIn, outputOf, SECONDS } from "./suite.js";
 
@@ -27,6 +28,8 @@ async function tracesOf(provider: TestProvider) {
   const all = await docker.listContainers({ all: true, filters });
   return { kept: all.length, running: all.filter(({ State }) => State === "running").length };
 }
+
+describeCheckpoints("docker");
 
 describeSandbox("docker", tracesOf);
 describeOverlay("docker", "nobody");

@@ -6,7 +6,7 @@ import { basename, join, resolve } from "node:path";
 import type { SandboxSettings } from "../../domain/sandbox-settings.js";
 import type { Task } from "../../domain/task.js";
 import { quote } from "../../system/shell.js";
-import type { Enclosure } from "../enclosure.js";
+import { complaintsOn, type Enclosure } from "../enclosure.js";
 import { kernelIsAtLeast } from "../kernel.js";
 import { currentOwner, ownerIsDead } from "../owner.js";
 import {
@@ -179,10 +179,7 @@ class BubblewrapProvider implements SandboxProvider {
       cwd: "/",
       detached: true,
     });
-    let complaint = "";
-    child.stderr.on("data", (data: Buffer) => {
-      complaint = `${complaint}${data}`.slice(-2000);
-    });
+    const complaint = complaintsOn(child.stderr);
     const exited = new Promise((done) => child.on("close", done).on("error", done));
     const stop = async (): Promise<void> => {
       // When the first process ends by itself, bwrap exits only after all the others are gone.
@@ -194,10 +191,11 @@ class BubblewrapProvider implements SandboxProvider {
     return {
       input: child.stdin,
       output: child.stdout,
+      errors: child.stderr,
       setup: [IDENTITY, ...this.rlimits(limits)].join("\n"),
       explainLoss: async (reason): Promise<Error> => {
         await stop();
-        return new Error(`The sandbox is broken: ${reason}. ${complaint}`.trim());
+        return new Error(`The sandbox is broken: ${reason}. ${complaint()}`.trim());
       },
       destroy: async (): Promise<void> => {
         await stop();

@@ -1,16 +1,20 @@
 import { posix } from "node:path";
-import { type Duplex, PassThrough, type Readable, Writable } from "node:stream";
+import { type Duplex, PassThrough, type Readable } from "node:stream";
 import type Docker from "dockerode";
+import { z } from "zod";
 import { messageOf } from "../../domain/errors.js";
 import type { FileTree } from "../../domain/files.js";
 import { packTree, type Stamp, unpackTree } from "../archive.js";
-import type { Enclosure } from "../enclosure.js";
+import { complaintsOn, type Enclosure } from "../enclosure.js";
 import { SandboxUnavailableError, UnusableTaskError } from "../sandbox.js";
-import { type Engine, statusOf } from "./engine.js";
+import { dial, type Engine, statusOf } from "./engine.js";
 
 /** How the engine says that the image lacks bash or the user, or that a limit is absurd. */
 const TASK_AT_FAULT =
   /executable file not found|exec format error|unable to find (user|group)|Minimum memory limit/i;
+
+const DELETED = 2;
+const changesSchema = z.array(z.object({ Path: z.string(), Kind: z.number() })).nullish();
 
 /** Creates a container, attaches to it and starts it: three calls, and one more to remove it. */
 export async function startContainer(
@@ -69,8 +73,9 @@ function placeIn(directory: string, files: FileTree): FileTree {
 class AttachedContainer implements Enclosure {
   readonly input = new PassThrough();
   readonly output = new PassThrough();
+  readonly errors = new PassThrough();
   private socket: Duplex | undefined;
-  private complaint = "";
+  private readonly complaint = complaintsOn(this.errors);
 
   constructor(
     private readonly engine: Engine,
@@ -96,27 +101,38 @@ class AttachedContainer implements Enclosure {
 
   async start(): Promise<void> {
     const streams = { stream: true, hijack: true, stdin: true, stdout: true, stderr: true };
-    const errors = new Writable({
-      write: (data: Buffer, _encoding, done): void => {
-        this.complaint = `${this.complaint}${data}`.slice(-2000);
-        done();
-      },
-    });
     await this.call(async (container, abortSignal) => {
       const socket = (await container.attach({ ...streams, abortSignal })) as Duplex;
       this.socket = socket;
-      container.modem.demuxStream(socket, this.output, errors);
-      const lost = (): void => void this.output.destroy();
+      container.modem.demuxStream(socket, this.output, this.errors);
+      // dockerode reads on however slowly a checkpoint is stored.
+      socket.on("data", () => this.errors.writableNeedDrain && socket.pause());
+      this.errors.on("drain", () => socket.resume());
+      const lost = (): void => {
+        this.output.destroy();
+        this.errors.destroy();
+      };
       socket.on("end", lost).on("close", lost).on("error", lost);
       this.input.pipe(socket);
       await container.start({ abortSignal });
     });
   }
 
+  async changedPaths(): Promise<{ present: string[]; deleted: string[] }> {
+    const path = `/containers/${this.id}/changes`;
+    const answer = await this.engine.call((docker, abortSignal) =>
+      dial(docker, { path, abortSignal }),
+    );
+    const changes = changesSchema.parse(answer) ?? [];
+    const paths = (deleted: boolean): string[] =>
+      changes.filter(({ Kind }) => (Kind === DELETED) === deleted).map(({ Path }) => Path);
+    return { present: paths(false), deleted: paths(true) };
+  }
+
   async explainLoss(reason: string): Promise<Error> {
     const trouble = await this.engine.trouble();
     if (trouble) return new SandboxUnavailableError(trouble);
-    return new Error(`The sandbox is broken: ${reason}. ${this.complaint}`.trim());
+    return new Error(`The sandbox is broken: ${reason}. ${this.complaint()}`.trim());
   }
 
   async destroy(): Promise<void> {

@@ -11,10 +11,12 @@ export type Verb =
   | "download"
   | "inventory"
   | "pick"
-  | "unlock";
+  | "unlock"
+  | "aside";
 
 export type Reply = { kind: string; words: string[] };
-export type Sink = (data: Buffer) => void;
+/** One that returns a promise holds the stream back until that is settled. */
+export type Sink = (data: Buffer) => unknown;
 
 /** The supervisor ended, or did not answer in time. */
 export class ChannelLostError extends Error {
@@ -27,17 +29,21 @@ const NOTHING = Buffer.alloc(0);
 
 /** Requests to the supervisor, and its replies: raw data, broken by `NUL token words NUL`. */
 export class Channel {
-  readonly token = randomBytes(16).toString("hex");
-  private readonly marker = Buffer.from(`\0${this.token}`);
+  private readonly marker: Buffer;
+  private deferred: (string | Buffer)[] | undefined;
   private unread: Buffer = NOTHING;
   private lost: ChannelLostError | undefined;
+  private stopWriting: (() => void) | undefined;
   private wake: (() => void) | undefined;
 
   constructor(
     private readonly input: Writable,
     private readonly output: Readable,
+    readonly token = randomBytes(16).toString("hex"),
   ) {
+    this.marker = Buffer.from(`\0${token}`);
     output.on("data", (chunk: Buffer) => {
+      if (this.lost) return;
       this.unread = this.unread.length === 0 ? chunk : Buffer.concat([this.unread, chunk]);
       // Nothing is due between requests, so a flood then is held back instead of stored.
       if (this.unread.length > UNREAD_LIMIT) output.pause();
@@ -50,7 +56,30 @@ export class Channel {
   }
 
   write(data: string | Buffer): void {
-    if (!this.lost) this.input.write(data);
+    if (this.deferred) this.deferred.push(data);
+    else if (!this.lost) this.input.write(data);
+  }
+
+  /** Resolves once the data has left this process, so that a long upload does not pile up in it. */
+  async stream(data: Buffer): Promise<void> {
+    await new Promise<void>((resolve) => {
+      this.stopWriting = resolve;
+      if (this.lost) resolve();
+      else this.input.write(data, () => resolve());
+    });
+    if (this.lost) throw this.lost;
+  }
+
+  /** Keeps requests back while `work` has the supervisor's input to itself. */
+  async standAside<T>(work: () => Promise<T>): Promise<T> {
+    const deferred: (string | Buffer)[] = [];
+    this.deferred = deferred;
+    try {
+      return await work();
+    } finally {
+      this.deferred = undefined;
+      for (const data of deferred) this.write(data);
+    }
   }
 
   send(verb: Verb, argument = ""): void {
@@ -63,7 +92,14 @@ export class Channel {
     const deadline = setTimeout(silent, graceMs + ANSWER_TIMEOUT_MS);
     try {
       for (;;) {
-        const reply = this.nextReply(sink);
+        const data = this.nextData();
+        const taking = data.length > 0 ? sink?.(data) : undefined;
+        if (taking instanceof Promise) {
+          await taking;
+          deadline.refresh();
+          continue;
+        }
+        const reply = this.nextReply();
         if (reply && kinds.includes(reply.kind)) return reply;
         if (reply) continue;
         if (this.lost) throw this.lost;
@@ -79,16 +115,23 @@ export class Channel {
 
   abandon(reason: string): void {
     this.lost ??= new ChannelLostError(reason);
+    this.output.resume();
     this.wake?.();
+    this.stopWriting?.();
   }
 
-  private nextReply(sink: Sink | undefined): Reply | undefined {
+  private nextData(): Buffer {
     const start = this.unread.indexOf(this.marker);
     // The last bytes may be the beginning of a marker.
     const dataEnd = start >= 0 ? start : Math.max(0, this.unread.length - this.marker.length + 1);
-    if (dataEnd > 0) sink?.(this.unread.subarray(0, dataEnd));
+    const data = this.unread.subarray(0, dataEnd);
     this.unread = this.unread.subarray(dataEnd);
-    const end = start >= 0 ? this.unread.indexOf(0, this.marker.length) : -1;
+    return data;
+  }
+
+  private nextReply(): Reply | undefined {
+    const isReply = this.unread.subarray(0, this.marker.length).equals(this.marker);
+    const end = isReply ? this.unread.indexOf(0, this.marker.length) : -1;
     if (end < 0) return undefined;
     const [kind = "", ...words] = this.unread.toString("utf8", this.marker.length, end).split(" ");
     this.unread = this.unread.subarray(end + 1);

@@ -1,10 +1,12 @@
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { quote } from "../../system/shell.js";
 import { kernelIsAtLeast } from "../kernel.js";
+import { changesWork, differenceOf, type Listing, quoteListed } from "../listing.js";
 import type { CommandResult, Listener } from "../sandbox.js";
 import { BoundedOutput, MAX_OUTPUT_BYTES } from "./bounded-output.js";
 import type { Channel } from "./channel.js";
+import { changesBetween, type Dump, parseDump, type ShellState, scriptFor } from "./shell-state.js";
 
 export const SHELL_LIMITS = [
   "time: Pawl times each command, and at the limit ends the processes that it started",
@@ -23,25 +25,31 @@ const TIMED_OUT = 124;
 const CROWDED_NOTICE = "\n[the process limit was reached, so every process was ended]\n";
 const NO_JOBS_NOTICE = "\n[no earlier background process is still running]\n";
 
-/** Variables that change by themselves. OLDPWD would make every `cd /app && ls` a change. */
-const VOLATILE_VARIABLE =
-  /^declare -\S+ (_|__pawl\w*|BASH_\w+|BASHPID|S?RANDOM|SECONDS|EPOCH\w+|LINENO|PIPESTATUS|OLDPWD)(=.*)?\n/gm;
-
 type Step = {
   output: BoundedOutput;
   exitCode: number;
   timedOut: boolean;
   /** Absent when the shell did not survive. */
-  state?: string;
+  state?: Dump;
 };
 
-type Survey = { files: string; background: string; crowded: boolean };
+export type Survey = {
+  files: Listing;
+  /** Each background process, and its parent. */
+  background: ReadonlyMap<number, number>;
+  /** The newest process's id. The next gets the one after it. */
+  lastPid: number;
+  crowded: boolean;
+};
 
 export type ShellOptions = {
   workdir: string;
   variables: Record<string, string>;
   kernel: string;
   watchesCommands: boolean;
+  /** The folders that are listed after each command, and those in which a change is the command's work. */
+  listed: readonly string[];
+  watched: readonly string[];
 };
 
 /** Before Linux 6.13, two writes within one tick of the clock leave the same timestamp. */
@@ -52,7 +60,10 @@ export async function nextClockTick(kernel: string): Promise<void> {
 /** Runs commands, one at a time, in a shell that is replaced whenever it is lost. */
 export class PersistentShell {
   private directory: string;
-  private state: string | undefined;
+  private state: Dump | undefined;
+  /** How the first shell stood when it started. */
+  private fresh: Dump | undefined;
+  private running = false;
   private lastSurvey: Survey | undefined;
   private clockTick: Promise<void> | undefined;
 
@@ -69,13 +80,16 @@ export class PersistentShell {
     timeUp?: AbortSignal,
     listen?: Listener,
   ): Promise<CommandResult> {
-    const before = this.lastSurvey ?? (await this.survey());
+    this.running = true;
+    const before = await this.look();
     await this.clockTick;
     const step = await this.runInLiveShell(command, timeoutSeconds, timeUp, listen);
-    const changedState = step.state === undefined || step.state !== this.state;
+    const changedState = differs(this.state, step.state);
     this.state = step.state;
     const after = await this.survey();
-    const lostJobs = step.timedOut && before.background !== "" && after.background === "";
+    this.running = false;
+    const jobs = ({ background }: Survey): string => [...background.keys()].join();
+    const lostJobs = step.timedOut && jobs(before) !== "" && jobs(after) === "";
     const notice = lostJobs ? NO_JOBS_NOTICE : "";
     return {
       output: step.output.text() + (after.crowded ? CROWDED_NOTICE : notice),
@@ -83,13 +97,40 @@ export class PersistentShell {
       timedOut: step.timedOut,
       truncated: step.output.truncated,
       // An empty listing means that none was asked for, or that `find` is not GNU's, so nothing is known.
-      changedDisk: after.files === "" || after.files !== before.files,
+      changedDisk:
+        after.files === "" ||
+        changesWork(differenceOf(before.files, after.files), this.options.watched),
       changedShell:
         !this.options.watchesCommands ||
         changedState ||
         after.crowded ||
-        after.background !== before.background,
+        jobs(after) !== jobs(before),
     };
+  }
+
+  /** The sandbox as the last command left it. */
+  async look(): Promise<Survey> {
+    return this.lastSurvey ?? this.survey();
+  }
+
+  /** The last listing, if nothing can have changed a file since. */
+  get settledFiles(): Listing | undefined {
+    const { running, lastSurvey } = this;
+    return running || lastSurvey?.background.size ? undefined : lastSurvey?.files || undefined;
+  }
+
+  /** As the last command that ended left it. */
+  save(): ShellState {
+    const { directory, fresh, state } = this;
+    return { directory, changes: fresh && state ? changesBetween(fresh, state) : {} };
+  }
+
+  async load(saved: ShellState): Promise<void> {
+    if (isDeepStrictEqual(saved, this.save())) return;
+    const current = this.state ?? (await this.runInLiveShell(":", START_SECONDS)).state;
+    if (!current || !this.fresh) return;
+    const script = scriptFor(saved, this.fresh, current);
+    this.state = (await this.runInLiveShell(script, START_SECONDS)).state;
   }
 
   /** Keeps an upload from being counted as the next command's change. */
@@ -107,6 +148,7 @@ export class PersistentShell {
     if (step) return step;
     const started = await this.step("start", this.prelude(), START_SECONDS);
     this.state = started?.state;
+    this.fresh ??= this.state;
     const retried =
       this.state !== undefined && (await this.step("run", command, timeoutSeconds, timeUp, listen));
     if (retried) return retried;
@@ -166,8 +208,7 @@ export class PersistentShell {
       }
       if (reply.kind === "state" && !timedOut) {
         this.directory = directory.join(" ");
-        const state = dump.text().replace(VOLATILE_VARIABLE, "");
-        return { output, exitCode: Number(status), timedOut, state };
+        return { output, exitCode: Number(status), timedOut, state: parseDump(dump.text()) };
       }
       if (!timedOut) channel.send("reset");
       if (reply.kind !== "ended") {
@@ -184,18 +225,26 @@ export class PersistentShell {
   }
 
   private async survey(): Promise<Survey> {
-    this.channel.send("survey", this.options.watchesCommands ? this.options.workdir : "");
+    const { watchesCommands, listed, kernel } = this.options;
+    this.channel.send("survey", watchesCommands ? listed.map(quoteListed).join(" ") : "");
     await this.channel.receive(["listing"]);
-    const listing = createHash("sha1");
-    let listed = false;
-    const { words } = await this.channel.receive(["surveyed"], (data) => {
-      listed = true;
-      listing.update(data);
-    });
-    const [crowded, ...background] = words;
-    const files = listed ? listing.digest("hex") : "";
-    if (files !== this.lastSurvey?.files) this.clockTick = nextClockTick(this.options.kernel);
-    this.lastSurvey = { files, background: background.join(), crowded: crowded === "1" };
+    const chunks: Buffer[] = [];
+    const { words } = await this.channel.receive(["surveyed"], (data) => chunks.push(data));
+    const [crowded, lastPid, ...family] = words;
+    const files = Buffer.concat(chunks).toString("latin1");
+    if (files !== this.lastSurvey?.files) this.clockTick = nextClockTick(kernel);
+    const background = new Map(
+      family.map((pair) => pair.split(":").map(Number) as [number, number]),
+    );
+    this.lastSurvey = { files, background, lastPid: Number(lastPid), crowded: crowded === "1" };
     return this.lastSurvey;
   }
+}
+
+/** OLDPWD would make every `cd /app && ls` a change. */
+function differs(before: Dump | undefined, after: Dump | undefined): boolean {
+  if (!before || !after) return true;
+  return (
+    before !== after && Object.keys(changesBetween(before, after)).some((name) => name !== "OLDPWD")
+  );
 }

@@ -1,5 +1,7 @@
 import { quote } from "../../system/shell.js";
 import { MAX_TREE_BYTES } from "../archive.js";
+import { LISTING_FORMAT } from "../listing.js";
+import { DUMP_STATE } from "./shell-state.js";
 
 /**
  * The sandbox's first process. Its script arrives on standard input, out of sight of `ps`. Whatever
@@ -13,8 +15,6 @@ export const LIST_FILES = [
   "-o -type d -printf '%p %m %U\\n' -o -path '*/.git/index' -printf '%p %s\\n'",
   "-o -printf '%p %s %i %C@\\n'",
 ].join(" ");
-
-const DUMP_STATE = `builtin declare -p; builtin declare -f; builtin alias; builtin trap; builtin umask; builtin ulimit -a; builtin printf '%s\\n' "$@";`;
 
 /**
  * The persistent shell. It opens the supervisor's pipes anew for each step, so no redirection cuts
@@ -31,7 +31,7 @@ const shellLoop = (dumpsState: boolean): string =>
     "__pawl_status=$?;",
     "IFS= TMOUT= builtin read -r __pawl </proc/1/fd/4;",
     `builtin printf '\\0%sstatus %s %s\\0' "$__pawl" "$__pawl_status" "\${PWD-}" >/proc/1/fd/5;`,
-    `{ ${dumpsState ? DUMP_STATE : ""} builtin printf '\\0%sstate\\0' "$__pawl";`,
+    `{ ${dumpsState ? `${DUMP_STATE};` : ""} builtin printf '\\0%sstate\\0' "$__pawl";`,
     "} >/proc/1/fd/5 || builtin :;",
     "done",
   ].join(" ");
@@ -41,18 +41,19 @@ const shellLoop = (dumpsState: boolean): string =>
  * stop it, and it never waits for a command, so it always sees Pawl's next request or Pawl's death.
  *
  * Descriptors: 4 commands to the shell, 5 the shell's output to the relay, 8 requests, 9 replies.
+ * 7 has the replies to `aside`, which may come while a command's output fills 9.
  */
 const SUPERVISOR = `
 # Anywhere else, \`kill -1\` would reach processes that are not the sandbox's.
 (($$ == 1)) || { echo 'The supervisor is not process 1.' >&2; exit 1; }
 # bwrap passes on whatever descriptors Pawl itself inherited.
 for path in /proc/1/fd/*; do fd=\${path##*/}; ((fd > 2)) && exec {fd}>&-; done
-exec 8<&0 9>&1 </dev/null >/dev/null 2>&1
+exec 7>&2 8<&0 9>&1 </dev/null >/dev/null 2>&1
 trap : INT
 declare -A helpers earlier
 reply() { printf '\\0%s%s\\0' "$token" "$*" >&9; }
 alive() { [[ $shell && -e /proc/$shell && -e /proc/$relay ]]; }
-start_relay() { exec 5<> >(exec cat >&9 4>&- 5>&- 6>&- 8<&- 9>&-); relay=$!; }
+start_relay() { exec 5<> >(exec cat >&9 4>&- 5>&- 6>&- 7>&- 8<&- 9>&-); relay=$!; }
 
 # Whether a process was running before this command, or descends from one that was.
 is_earlier() {
@@ -92,18 +93,21 @@ end_shell() {
     while left=(/proc/[0-9]*); ((\${#left[@]} > 1)); do kill -KILL -1; done
     helpers=() earlier=()
   fi
-  shell= relay= strays=() stopped=()
+  shell= relay= strays=() stopped=() family=()
 }
 
 # bash exits when it cannot fork. So background processes are stopped while this one forks, and
 # ended if they have left it no room.
 hold() {
-  strays=() stopped=() crowded=0
+  strays=() stopped=() family=() crowded=0
   for path in /proc/[0-9]*; do
     pid=\${path#/proc/}
     [[ $pid == 1 || $pid == "$shell" || $pid == "$relay" || \${helpers[$pid]} ]] && continue
     strays+=("$pid")
-    read -r stat <"$path/stat" && [[ \${stat##*) } == T* ]] && stopped+=("$pid")
+    read -r stat <"$path/stat" || continue
+    stat=\${stat##*) } parent=\${stat#* }
+    [[ $stat == T* ]] && stopped+=("$pid")
+    [[ $stat == Z* ]] || family+=("$pid:\${parent%% *}")
   done
   ((\${#strays[@]})) || return
   kill -STOP -1
@@ -117,7 +121,7 @@ divert_background_output() {
   exec 6</proc/1/fd/5
   kill -KILL "$relay"
   wait "$relay"
-  cat <&6 4>&- 5>&- 6<&- 8<&- 9>&- &
+  cat <&6 4>&- 5>&- 6<&- 7>&- 8<&- 9>&- &
   helpers[$!]=1
   start_relay
   exec 6<&-
@@ -133,7 +137,7 @@ do_start() {
     trap - INT QUIT
     # When memory runs out, the kernel ends the shell's processes before this one.
     echo 1000 >/proc/self/oom_score_adj
-    __pawl_loop=$shell_loop exec bash -c 'eval "$__pawl_loop"' 4>&- 5>&- 8<&- 9>&-
+    __pawl_loop=$shell_loop exec bash -c 'eval "$__pawl_loop"' 4>&- 5>&- 7>&- 8<&- 9>&-
   ) &
   shell=$!
   release
@@ -159,11 +163,17 @@ do_survey() {
   earlier=()
   for pid in "\${strays[@]}" "\${!helpers[@]}"; do earlier[$pid]=1; done
   reply listing
-  roots=()
-  for root in "$argument" "$HOME" /tmp; do [[ -e $root ]] && roots+=("$root"); done
-  [[ $argument ]] && find "\${roots[@]:-/dev/null}" ${LIST_FILES} >&9
-  reply surveyed "$crowded" "\${strays[*]}"
+  [[ $argument ]] && eval "list $argument" >&9
+  read -r _ _ _ _ last_pid </proc/loadavg
+  reply surveyed "$crowded" "\${last_pid:-0}" "\${family[@]}"
   release
+}
+list() { find "$@" -xdev ${LISTING_FORMAT}; }
+
+do_aside() {
+  printf '\\0%sbegun\\0' "$token" >&7
+  eval "$argument" >&7
+  printf '\\0%sdone %s\\0' "$token" $? >&7
 }
 
 do_upload() {
@@ -232,7 +242,7 @@ do_unlock() {
 
 [[ $HOME != / && -w $HOME ]] || { export HOME=/tmp/home; mkdir -p "$HOME"; }
 read -r kernel </proc/sys/kernel/osrelease
-reply ready "$UID" "\${GROUPS[0]}" "$kernel"
+reply ready "$UID" "\${GROUPS[0]}" "$kernel" "$HOME"
 
 # A line without the token is the remains of an upload that nothing read.
 while read -r key verb size <&8; do

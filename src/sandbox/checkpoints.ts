@@ -1,0 +1,248 @@
+/**
+ * Checkpoints of a sandbox: every file that can be written there, with its mode, time and links, and
+ * the state of the shell. Each holds what changed since the one before, and is named by a hash that
+ * stands for the whole chain. Processes are no part of one.
+ *
+ *     const checkpoints = await Checkpoints.begin(sandbox, claim.checkpoints);
+ *     if (recorded) await checkpoints.restore(recorded);
+ *     const id = await checkpoints.take();
+ */
+
+import { isDeepStrictEqual } from "node:util";
+import { filesOf, foldersOf, type Layer, layerSchema, planLayer } from "./layer.js";
+import { type Difference, differenceOf, type Listing, linesOf, parseLine } from "./listing.js";
+import type { Sandbox } from "./sandbox.js";
+import type { Archive, Inside } from "./shell/inside.js";
+import type { ShellState } from "./shell/shell-state.js";
+
+/** The most that a chain holds. One checkpoint may take half of what is left. */
+export const CHAIN_BYTES = 512 * 2 ** 20;
+const PIECE_BYTES = 2 ** 20;
+
+/** The name of a sandbox as it stood at `begin`. */
+export const UNCHANGED = "";
+
+/** Where checkpoints are kept, by hash. */
+export interface Pieces {
+  put(content: Buffer): Promise<string>;
+  get(hash: string): Promise<Buffer | undefined>;
+}
+
+/** A recorded state cannot be had. The sandbox is then of no use. */
+export class StateLostError extends Error {
+  override readonly name = "StateLostError";
+}
+
+type Link = Layer & { id: string };
+
+export class Checkpoints {
+  private chain: Link[] = [];
+  /** How the files stood at the last checkpoint: in the listed folders, and elsewhere in an image. */
+  private known: Listing = "";
+  private knownElsewhere: Listing = "";
+  private readonly deletedElsewhere = new Set<string>();
+  private lookedElsewhereAt = 0;
+  private begun = { at: 0, shell: { directory: "", changes: {} } as ShellState };
+  /** Whether `take({ quick: true })` can miss a change. */
+  hasElsewhere = false;
+
+  private constructor(
+    private readonly sandbox: Pick<Sandbox, "inspect">,
+    private readonly pieces: Pieces,
+    private readonly limit: number,
+  ) {}
+
+  /** Call it between commands, once the sandbox is furnished. What it holds by then is not stored. */
+  static async begin(
+    sandbox: Pick<Sandbox, "inspect">,
+    pieces: Pieces,
+    limit = CHAIN_BYTES,
+  ): Promise<Checkpoints> {
+    const checkpoints = new Checkpoints(sandbox, pieces, limit);
+    await sandbox.inspect(async (inside) => {
+      await inside.shell.look();
+      await inside.frozen(async () => {
+        checkpoints.known = await inside.list();
+        checkpoints.hasElsewhere = inside.place.enclosure.changedPaths !== undefined;
+        const at = checkpoints.hasElsewhere ? await inside.clock() : 0;
+        checkpoints.lookedElsewhereAt = at;
+        checkpoints.begun = { at, shell: inside.shell.save() };
+      });
+    });
+    return checkpoints;
+  }
+
+  /** The checkpoint last taken or laid. */
+  get head(): string {
+    return this.chain.at(-1)?.id ?? UNCHANGED;
+  }
+
+  /**
+   * Names the sandbox as it stands, by the last name if nothing changed. A command may be running, and
+   * is stopped meanwhile. `quick` spares a walk of Docker's image, and leaves changes outside
+   * the working directory, HOME and the temporary folders to a later checkpoint.
+   */
+  take({ quick = false } = {}): Promise<string> {
+    return this.frozen(async (inside) => {
+      const listing = await inside.list();
+      const difference = differenceOf(this.known, listing);
+      const now = this.hasElsewhere && !quick ? await inside.clock() : undefined;
+      const elsewhere =
+        now === undefined ? undefined : await this.lookElsewhere(inside, difference);
+      const isOwn = inside.ownFilesIn(listing);
+      for (const entries of [difference.before, difference.after]) {
+        for (const entry of entries.values()) if (!isOwn(entry)) entries.delete(entry.path);
+      }
+      await this.addLayer(inside, difference, elsewhere?.deleted ?? []);
+      this.known = listing;
+      this.lookedElsewhereAt = now ?? this.lookedElsewhereAt;
+      this.knownElsewhere = elsewhere?.files ?? this.knownElsewhere;
+      for (const path of elsewhere?.deleted ?? []) this.deletedElsewhere.add(path);
+      return this.head;
+    });
+  }
+
+  /**
+   * Brings a sandbox that is furnished as the first one was to a checkpoint, from which later ones go
+   * on. No command may be running. Throws `StateLostError` if files that were left out are missing.
+   */
+  async restore(id: string): Promise<void> {
+    await this.lay(id);
+    if (id === UNCHANGED) return;
+    await this.frozen(async (inside) => {
+      this.known = await inside.list();
+      if (!this.hasElsewhere || !(await inside.changedElsewhere(this.begun.at))) return;
+      this.lookedElsewhereAt = await inside.clock();
+      const { files, deleted } = await inside.listElsewhere([]);
+      this.knownElsewhere = files;
+      for (const path of deleted) this.deletedElsewhere.add(path);
+    });
+    const missing = filesOf(this.chain);
+    for (const line of linesOf(this.known + this.knownElsewhere)) {
+      const { path, type, bytes } = parseLine(line);
+      if (type !== "f" || missing.get(path)?.bytes === bytes) missing.delete(path);
+    }
+    const lost = [...missing.values()].find(({ layer }) => !layer);
+    if (!lost) return;
+    const path = Buffer.from(lost.path, "latin1").toString();
+    throw new StateLostError(`${path} was unreadable or too large for a checkpoint`);
+  }
+
+  /** Part of `restore`: lays the checkpoints after the head, up to `id`, over whatever is there. */
+  async lay(id: string): Promise<void> {
+    const links = await this.linksTo(id);
+    if (links.length > 0) {
+      await this.frozen(async (inside) => {
+        for (const link of links) {
+          await inside.remove(link.removed, foldersOf(link));
+          await this.unpack(inside, link);
+          await inside.setTimes(link.leftOut);
+          this.chain.push(link);
+        }
+      });
+    }
+    await this.sandbox.inspect(({ shell }) => shell.load(this.shell));
+  }
+
+  /** The checkpoints after the head, up to `id`. */
+  async linksTo(id: string): Promise<Link[]> {
+    const links: Link[] = [];
+    for (let at = id; at !== this.head; ) {
+      if (at === UNCHANGED) throw new StateLostError("its checkpoints do not follow each other");
+      const layer = layerSchema.parse(JSON.parse((await this.piece(at)).toString()));
+      links.push({ ...layer, id: at });
+      at = layer.parent ?? UNCHANGED;
+    }
+    return links.reverse();
+  }
+
+  private get shell(): ShellState {
+    return (this.chain.at(-1) ?? this.begun).shell;
+  }
+
+  private frozen<T>(work: (inside: Inside) => Promise<T>): Promise<T> {
+    return this.sandbox.inspect((inside) => inside.frozen(() => work(inside)));
+  }
+
+  /** Adds what changed elsewhere to `difference`. */
+  private async lookElsewhere(
+    inside: Inside,
+    difference: Difference,
+  ): Promise<{ files: Listing; deleted: string[] } | undefined> {
+    if (!(await inside.changedElsewhere(this.lookedElsewhereAt))) return undefined;
+    const known = linesOf(this.knownElsewhere).map((line) => parseLine(line).path);
+    const { files, deleted } = await inside.listElsewhere(known);
+    const { before, after } = differenceOf(this.knownElsewhere, files);
+    for (const [path, entry] of before) difference.before.set(path, entry);
+    for (const [path, entry] of after) {
+      if (Number(entry.changed) >= this.begun.at) difference.after.set(path, entry);
+      else difference.before.delete(path);
+    }
+    return { files, deleted: deleted.filter((path) => !this.deletedElsewhere.has(path)) };
+  }
+
+  private async addLayer(inside: Inside, difference: Difference, deleted: string[]): Promise<void> {
+    const room = (this.limit - this.chain.reduce((sum, { bytes }) => sum + bytes, 0)) / 2;
+    const plan = planLayer(difference, room, inside.place.isRoot);
+    const removed = [...plan.removed, ...deleted];
+    const shell = inside.shell.save();
+    const changes = removed.length + plan.files.length + plan.leftOut.length;
+    if (changes === 0 && isDeepStrictEqual(shell, this.shell)) return;
+
+    const packed = await this.pack(
+      inside,
+      plan.files.map(({ path }) => path),
+    );
+    const content = packed
+      ? { ...plan, ...packed }
+      : { files: [], leftOut: [...plan.files, ...plan.leftOut], archive: [], bytes: 0 };
+    const layer: Layer = { ...content, parent: this.chain.at(-1)?.id, removed, shell };
+    this.chain.push({ ...layer, id: await this.pieces.put(Buffer.from(JSON.stringify(layer))) });
+  }
+
+  private async pack(
+    inside: Inside,
+    paths: readonly string[],
+  ): Promise<Pick<Layer, "archive" | "bytes"> | undefined> {
+    const archive: string[] = [];
+    let bytes = 0;
+    if (paths.length === 0) return { archive, bytes };
+    let waiting: Buffer[] = [];
+    let stored = 0;
+    const store = async (): Promise<void> => {
+      const piece = Buffer.concat(waiting);
+      waiting = [];
+      stored = bytes;
+      archive.push(await this.pieces.put(piece));
+    };
+    const whole = await inside.pack(paths, (data) => {
+      waiting.push(data);
+      bytes += data.length;
+      return bytes - stored >= PIECE_BYTES && store();
+    });
+    if (!whole) return undefined;
+    if (bytes > stored) await store();
+    return { archive, bytes };
+  }
+
+  private async unpack(inside: Inside, layer: Layer, only?: readonly string[]): Promise<void> {
+    if (layer.bytes === 0) return;
+    const piece = (hash: string): Promise<Buffer> => this.piece(hash);
+    const archive: Archive = {
+      bytes: layer.bytes,
+      async *read(): AsyncIterable<Buffer> {
+        for (const hash of layer.archive) yield await piece(hash);
+      },
+    };
+    const lockable = layer.files.filter(({ type }) => type !== "l").map(({ path }) => path);
+    const complaint = await inside.unpack(archive, lockable, only);
+    if (complaint !== undefined)
+      throw new StateLostError(`its files cannot be put back: ${complaint}`);
+  }
+
+  private async piece(hash: string): Promise<Buffer> {
+    const content = await this.pieces.get(hash);
+    if (!content) throw new StateLostError("its checkpoints are no longer stored");
+    return content;
+  }
+}
