@@ -1,11 +1,13 @@
-import { Effects, rebuildSandbox } from "../agent/effects.js";
+import { Effects } from "../agent/effects.js";
 import { DivergedError, Journal } from "../agent/journal.js";
 import { runAgent } from "../agent/loop.js";
+import { Recorder } from "../agent/recorder.js";
 import { modelOf } from "../domain/config.js";
 import { NO_TASK } from "../domain/episode.js";
 import { PROMPT_FILE } from "../harness/layout.js";
 import { ModelError } from "../models/model.js";
 import type { Conversation } from "../qa/desk.js";
+import { StateLostError } from "../sandbox/checkpoints.js";
 import { PausedError, throughGate } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 
@@ -34,17 +36,24 @@ export async function converse(
       seedKey,
       model: gate.paidModel(role, settings),
       timeoutSeconds: Infinity,
-      ...(sandbox && { shell: { sandbox, commandTimeoutSeconds } }),
+      ...(sandbox && {
+        shell: {
+          sandbox,
+          commandTimeoutSeconds,
+          recorder: new Recorder(sandbox, claim.checkpoints),
+        },
+      }),
     });
     try {
-      if (sandbox) await rebuildSandbox(journal, sandbox);
+      await effects.restore();
       await runAgent(roleFor(effects, settings.maxTurns), await run.harness(harness), effects);
     } catch (error) {
-      if (error instanceof ModelError) return;
       // The activity is tried again, with a fresh sandbox for the new generation.
-      if (error instanceof DivergedError) await claim.restart(error.message);
-      throw error;
+      if (error instanceof DivergedError || error instanceof StateLostError)
+        await claim.restart(error.message);
+      if (!(error instanceof ModelError)) throw error;
     }
+    if (sandbox) await claim.checkpoints.retire();
   });
   if (end === "paused") throw new PausedError();
 }

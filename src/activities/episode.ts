@@ -7,6 +7,7 @@ import { messageOf } from "../domain/errors.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { canFork } from "../harness/load.js";
 import { ModelError } from "../models/model.js";
+import { StateLostError } from "../sandbox/checkpoints.js";
 import { SandboxUnavailableError } from "../sandbox/sandbox.js";
 import { type Claim, type Episode, SupersededError } from "../store/episodes.js";
 import { isStoreFailure } from "../store/errors.js";
@@ -93,7 +94,7 @@ async function play(
 export async function recover(error: unknown, gate: Gate, claim: Claim): Promise<void> {
   if (error instanceof PausedError || error instanceof SupersededError || isStoreFailure(error))
     throw error;
-  if (error instanceof DivergedError) {
+  if (error instanceof DivergedError || error instanceof StateLostError) {
     if (claim.episode.generation < MAX_RESTARTS) return claim.restart(error.message);
     return claim.finish(
       ungraded("error", `given up after ${MAX_RESTARTS} restarts: ${error.message}`),

@@ -131,6 +131,7 @@ function advance<End>(
     const sitting: Sitting = {
       assignment,
       journal,
+      checkpoints: claim.checkpoints,
       seedKey,
       view: run.training,
       config: { ...config, optimizer },
@@ -140,7 +141,9 @@ function advance<End>(
       openSandbox: (uploads) => openSandbox(run, gate, uploads, signal),
     };
     try {
-      return { end: await converse(await gatherEvidence(sitting)) };
+      const end = await converse(await gatherEvidence(sitting));
+      await claim.checkpoints.drop();
+      return { end };
     } catch (error) {
       if (!(error instanceof ProbeRequested || error instanceof CallAwaited)) throw error;
       // Code that asked for the probe runs again afterwards, and must see the same clock and output.
@@ -171,7 +174,6 @@ async function openSandbox(
         signal,
         variables: {},
         network: false,
-        watch: "nothing",
       });
     } catch (error) {
       if (!(error instanceof SandboxUnavailableError)) throw error;

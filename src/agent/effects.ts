@@ -1,18 +1,27 @@
 import { seedFrom } from "../domain/hash.js";
 import { type EntryOf, tokensSpentIn } from "../domain/journal.js";
 import { type Message, NO_USAGE, type Reply, type ToolSpec } from "../domain/messages.js";
+import { commandsOf } from "../domain/trace.js";
 import { type Completion, ModelError, type ModelRequest, refusalOf } from "../models/model.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { DivergedError, type Journal } from "./journal.js";
+import type { Charge } from "../store/ledger.js";
+import type { Journal } from "./journal.js";
+import type { Recording } from "./recorder.js";
 
 /** Makes one paid call, waiting through outages. It throws to pause the episode. */
 export type PaidModel = (request: ModelRequest) => Promise<Completion & { durationMs: number }>;
+
+export type Shell = {
+  sandbox: Pick<Sandbox, "run">;
+  commandTimeoutSeconds: number;
+  recorder?: Recording;
+};
 
 export type EffectsOptions = {
   journal: Journal;
   model: PaidModel;
   /** Absent for a role that has no shell. */
-  shell?: { sandbox: Pick<Sandbox, "run">; commandTimeoutSeconds: number };
+  shell?: Shell;
   /** Names the episode apart from its run, so that equal runs draw equal seeds. */
   seedKey: string;
   timeoutSeconds: number;
@@ -28,6 +37,23 @@ export class Effects {
 
   constructor(private readonly options: EffectsOptions) {
     this.journal = options.journal;
+  }
+
+  /** Brings the sandbox to the journal's state. That waits until something is run or paid for. */
+  async restore(): Promise<void> {
+    await this.options.shell?.recorder?.begin(commandsOf(this.journal.entries));
+  }
+
+  /** Stores the entries that wait, with their checkpoints. */
+  async store(charge?: Charge): Promise<void> {
+    await this.options.shell?.recorder?.seal();
+    await this.journal.store(charge);
+  }
+
+  /** Stores all that a later sandbox needs, before this one is given up. */
+  suspend(): Promise<void> {
+    this.options.shell?.recorder?.lookAgain();
+    return this.store();
   }
 
   /** Made of recorded durations, so that pauses, outages and restarts take nothing from it. */
@@ -75,8 +101,13 @@ export class Effects {
 
   protected async buyReply(request: ModelRequest, prompt?: string): Promise<EntryOf<"model">> {
     const common = { kind: "model", prompt, seed: request.seed } as const;
-    const completion = await this.options.model(request).catch((error: unknown) => {
+    await this.restore();
+    const call = this.options.model(request);
+    const recorder = this.options.shell?.recorder;
+    const completion = await (recorder?.during(call) ?? call).catch(async (error: unknown) => {
       if (error instanceof ModelError && error.kind === "overflow") return undefined;
+      // What is not stored here is done again, so the first error is the one that matters.
+      if (recorder) await this.suspend().catch(() => {});
       throw error;
     });
     if (!completion) {
@@ -84,11 +115,17 @@ export class Effects {
     }
     const { reply, usage, usd, durationMs } = completion;
     const entry = this.journal.add({ ...common, reply, usage, durationMs });
-    await this.journal.store({ usage, usd });
+    await this.store({ usage, usd });
     return entry;
   }
 
   protected async execute(command: string): Promise<EntryOf<"command">> {
+    await this.restore();
+    const run = (): Promise<EntryOf<"command">> => this.runLive(command);
+    return this.options.shell?.recorder?.record(run) ?? run();
+  }
+
+  protected async runLive(command: string): Promise<EntryOf<"command">> {
     if (!this.options.shell) throw new Error("This role has no shell.");
     const { sandbox, commandTimeoutSeconds } = this.options.shell;
     const timeoutSeconds = Math.min(commandTimeoutSeconds, Math.max(1, this.secondsLeft));
@@ -96,18 +133,5 @@ export class Effects {
     const result = await sandbox.run(command, timeoutSeconds);
     const durationMs = Math.round(performance.now() - started);
     return { kind: "command", command, timeoutSeconds, ...result, durationMs };
-  }
-}
-
-/** Brings a fresh sandbox to the state that the journal left it in. */
-export async function rebuildSandbox(journal: Journal, sandbox: Sandbox): Promise<void> {
-  const commands = journal.entries.filter((entry) => entry.kind === "command");
-  for (const [index, recorded] of commands.entries()) {
-    const { exitCode } = await sandbox.run(recorded.command, recorded.timeoutSeconds);
-    if (exitCode !== recorded.exitCode) {
-      throw new DivergedError(
-        `command ${index + 1} ended with status ${exitCode} when it was run again, not ${recorded.exitCode}`,
-      );
-    }
   }
 }

@@ -11,11 +11,12 @@ import type { Session } from "../outside/session.js";
 import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
 import type { Claim, Episode } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
-import { Effects, type EffectsOptions, type PaidModel, rebuildSandbox } from "./effects.js";
+import { Effects, type EffectsOptions, type PaidModel } from "./effects.js";
 import { executorRole } from "./executor.js";
 import { ForkEffects, OffTheTape, offTheTape, RecordingEffects } from "./fork.js";
 import { Journal, type JournalWriter } from "./journal.js";
 import { runAgent } from "./loop.js";
+import { Recorder } from "./recorder.js";
 import type { Exchange } from "./tape.js";
 import { announceSkills, equipmentOf, serverTools, withTaskSkills } from "./task-equipment.js";
 
@@ -89,6 +90,7 @@ async function carryOver(setup: EpisodeSetup, source: Exchange[]): Promise<Grade
     if (!(error instanceof OffTheTape)) throw error;
   });
   if (!work || work.problem || !effects.tape.ranEveryCommand) return undefined;
+  await copyCheckpoints(setup);
   await claim.append(0, journal.entries);
   await claim.saveWork({
     ...work,
@@ -138,10 +140,19 @@ async function doTheWork(
 async function actIn(sandbox: Sandbox, setup: EpisodeSetup, source?: Exchange[]): Promise<Work> {
   const { store, claim, limits } = setup;
   const journal = new Journal(await store.episodes.journal(claim.episode), claim);
-  await rebuildSandbox(journal, sandbox);
-  const shell = { sandbox, commandTimeoutSeconds: limits.commandTimeoutSeconds };
+  const recorder = new Recorder(sandbox, claim.checkpoints);
+  const shell = { sandbox, recorder, commandTimeoutSeconds: limits.commandTimeoutSeconds };
   const options = { ...optionsFor(setup, journal), shell };
-  return act(setup, source ? new ForkEffects(options, source) : new Effects(options));
+  // A fork that has been resumed or restarted has a state of its own.
+  const skipsCommands = journal.entries.length === 0 && (await copyCheckpoints(setup));
+  const effects = source ? new ForkEffects(options, source, skipsCommands) : new Effects(options);
+  const work = await act(setup, effects);
+  await effects.restore();
+  return work;
+}
+
+async function copyCheckpoints({ claim, source }: EpisodeSetup): Promise<boolean> {
+  return source !== undefined && claim.checkpoints.copyFrom(source.episode.id);
 }
 
 function optionsFor(

@@ -3,7 +3,7 @@
 import { hashValue } from "../domain/hash.js";
 import type { Entry, EntryOf } from "../domain/journal.js";
 import type { Message, Reply, ToolSpec } from "../domain/messages.js";
-import { changedAnything } from "../domain/trace.js";
+import { changedAnything, showsTheSame } from "../domain/trace.js";
 import type { ModelRequest } from "../models/model.js";
 import { Effects, type EffectsOptions } from "./effects.js";
 import { type Exchange, Tape } from "./tape.js";
@@ -48,7 +48,12 @@ export class ForkEffects extends Effects {
   private taped: Exchange["entry"] | undefined;
   private readonly hasShell: boolean;
 
-  constructor(options: EffectsOptions, source: readonly Exchange[]) {
+  /** With `skipsCommands`, shared commands are not run: the sandbox is restored from the source's checkpoints. */
+  constructor(
+    options: EffectsOptions,
+    source: readonly Exchange[],
+    private skipsCommands = false,
+  ) {
     super(options);
     this.tape = new Tape(source);
     this.hasShell = options.shell !== undefined;
@@ -69,7 +74,7 @@ export class ForkEffects extends Effects {
     const taped = this.tape.resultOf(command);
     this.taped = taped;
     const entry = await super.runCommand(command);
-    if (taped ? !this.agrees(entry, taped) : changedAnything(entry)) this.tape.end();
+    if (taped ? !showsTheSame(entry, taped) : changedAnything(entry)) this.tape.end();
     return entry;
   }
 
@@ -81,23 +86,23 @@ export class ForkEffects extends Effects {
     return this.journal.add({ ...this.taped, shared: true });
   }
 
-  /** A sandbox must really run each command, to be in the right state where the fork parts. */
-  protected override async execute(command: string): Promise<EntryOf<"command">> {
-    const taped = this.taped?.kind === "command" ? this.taped : undefined;
-    if (!this.hasShell) return taped && !this.tape.commandsDiffer ? taped : offTheTape();
-    const live = await super.execute(command);
-    return taped && this.agrees(live, taped) ? taped : live;
+  override restore(): Promise<void> {
+    this.skipsCommands = false;
+    return super.restore();
   }
 
-  /**
-   * Output varies from run to run, in timings above all, so it counts only after a command was added
-   * or left out: that one may have had an effect where the sandbox does not look.
-   */
-  private agrees(live: EntryOf<"command">, taped: EntryOf<"command">): boolean {
-    const steady = ({ output }: EntryOf<"command">): string => output.replace(/\d+\.\d+/g, "#");
-    return (
-      live.exitCode === taped.exitCode &&
-      (!this.tape.commandsDiffer || steady(live) === steady(taped))
-    );
+  protected override async execute(command: string): Promise<EntryOf<"command">> {
+    const taped =
+      this.taped?.kind === "command" && !this.tape.commandsDiffer ? this.taped : undefined;
+    if (!this.hasShell) return taped ?? offTheTape();
+    return this.skipsCommands && taped?.checkpoint !== undefined ? taped : super.execute(command);
+  }
+
+  /** The model is shown the recorded timings, so that its next request is the recorded one too. */
+  protected override async runLive(command: string): Promise<EntryOf<"command">> {
+    const taped = this.taped?.kind === "command" ? this.taped : undefined;
+    const live = await super.runLive(command);
+    if (!taped || !showsTheSame(live, taped)) return live;
+    return { ...taped, checkpoint: undefined, unsearched: undefined, background: undefined };
   }
 }

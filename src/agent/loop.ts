@@ -65,7 +65,7 @@ class Agent {
         return { ending: "harness-failed" as const, problem: error.message };
       },
     );
-    await this.effects.journal.store();
+    await this.effects.store();
     return { ...end, turns: this.turn, use: { counts: this.counts, errors: this.code.errors } };
   }
 

@@ -30,8 +30,8 @@ export class Investigation {
     private readonly subject: Subject,
     private readonly options: DiagnosisOptions = {},
   ) {
-    const replay = async (numbers: readonly number[]): Promise<Signature> =>
-      (await subject.replay(this.stepsAt(numbers))).signature;
+    const replay = async (numbers: readonly number[], restores: boolean): Promise<Signature> =>
+      (await subject.replay(this.stepsAt(numbers), restores)).signature;
     this.oracle = new Oracle(subject.recorded, replay, options.maxReplays);
   }
 
@@ -164,7 +164,7 @@ export class Investigation {
     const { steps, commandTimeoutSeconds, replay } = this.subject;
     return allFinished(
       perturbations.map(async (change) => {
-        const { signature } = await replay(perturbed(steps, change, commandTimeoutSeconds));
+        const { signature } = await replay(perturbed(steps, change, commandTimeoutSeconds), true);
         return { ...change, result: signature };
       }),
     );

@@ -108,7 +108,7 @@ class Search {
 
   private async drop(start: number, count: number): Promise<boolean> {
     const rest = this.kept.toSpliced(start, count);
-    const reproduces = await this.oracle.reproduces(rest);
+    const reproduces = await this.oracle.reproduces(rest, true);
     if (reproduces) this.kept = rest;
     return reproduces;
   }

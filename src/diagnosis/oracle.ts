@@ -34,7 +34,7 @@ export class Oracle {
 
   constructor(
     private readonly recorded: Signature,
-    private readonly replay: (steps: readonly number[]) => Promise<Signature>,
+    private readonly replay: (steps: readonly number[], restores: boolean) => Promise<Signature>,
     private readonly maxReplays = Infinity,
   ) {}
 
@@ -47,8 +47,9 @@ export class Oracle {
     return this.unstable.has(`outcome ${this.recorded.outcome}`);
   }
 
-  async reproduces(steps: readonly number[]): Promise<boolean> {
-    return this.isRecorded(await this.resultOf(steps));
+  /** `restores` lets a replay begin from a checkpoint, where no claim rests on it alone. */
+  async reproduces(steps: readonly number[], restores = false): Promise<boolean> {
+    return this.isRecorded(this.known(steps) ?? (await this.replayAgain(steps, restores)));
   }
 
   known(steps: readonly number[]): Signature | undefined {
@@ -59,10 +60,10 @@ export class Oracle {
     return this.known(steps) ?? this.replayAgain(steps);
   }
 
-  async replayAgain(steps: readonly number[]): Promise<Signature> {
+  async replayAgain(steps: readonly number[], restores = false): Promise<Signature> {
     if (this.replays >= this.maxReplays) throw new OutOfReplays();
     this.replays += 1;
-    const result = await this.replay(steps);
+    const result = await this.replay(steps, restores);
     const earlier = this.seen.get(steps.join());
     if (!earlier) this.seen.set(steps.join(), result);
     for (const fact of difference(factsOf(earlier ?? result), factsOf(result))) {

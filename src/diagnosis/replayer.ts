@@ -2,11 +2,16 @@ import { isDeepStrictEqual } from "node:util";
 import type { Perturbation, ReplayReport, Signature } from "../domain/diagnosis.js";
 import { type Grade, ungraded } from "../domain/episode.js";
 import { InputError } from "../domain/errors.js";
+import type { Entry } from "../domain/journal.js";
 import { allFinished } from "../domain/promises.js";
 import type { Command, Step } from "../domain/trace.js";
 import { gradeChanges, type Rubric, settle } from "../grading/grade.js";
 import type { Furnishings, TaskBench } from "../grading/task-bench.js";
+import { Checkpoints, type Pieces, StateLostError } from "../sandbox/checkpoints.js";
+import { Jobs } from "../sandbox/jobs.js";
+import { restoreState } from "../sandbox/restore.js";
 import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
+import { type Shortcut, shortcutFor } from "./shortcut.js";
 
 const REPORTED_OUTPUT = 2000;
 
@@ -23,7 +28,8 @@ export type Subject = {
   steps: readonly Step[];
   recorded: Signature;
   commandTimeoutSeconds: number;
-  replay(actions: readonly Action[]): Promise<Replayed>;
+  /** With `restores`, the steps that the episode began with too may be restored rather than run. */
+  replay(actions: readonly Action[], restores?: boolean): Promise<Replayed>;
 };
 
 export function signatureOf({ outcome, failedTests, errors }: Grade): Signature {
@@ -32,34 +38,59 @@ export function signatureOf({ outcome, failedTests, errors }: Grade): Signature 
     : { outcome, failedTests, errors };
 }
 
-/** Runs steps in a fresh sandbox, and grades what they leave exactly as an episode's work is. */
+type Setting = { bench: TaskBench; rubric: Rubric } & Furnishings;
+
+/**
+ * Runs steps in a fresh sandbox, and grades what they leave exactly as an episode's work is. Those
+ * with which `record` begins too are restored from its checkpoints, if that can be done.
+ */
 export async function gradeActions(
-  { bench, rubric, ...furnishings }: { bench: TaskBench; rubric: Rubric } & Furnishings,
+  setting: Setting,
   actions: readonly Action[],
+  record?: { journal: readonly Entry[]; pieces: Pieces },
+): Promise<{ grade: Grade; steps: Replayed["steps"] }> {
+  const commands = actions.flatMap(({ commands }) => commands);
+  const shortcut = record && shortcutFor(commands, record.journal);
+  try {
+    return await gradeFrom(setting, actions, shortcut && { ...shortcut, pieces: record.pieces });
+  } catch (error) {
+    if (!(error instanceof StateLostError)) throw error;
+    return gradeFrom(setting, actions);
+  }
+}
+
+async function gradeFrom(
+  { bench, rubric, ...furnishings }: Setting,
+  actions: readonly Action[],
+  shortcut?: Shortcut & { pieces: Pieces },
 ): Promise<{ grade: Grade; steps: Replayed["steps"] }> {
   const steps: Replayed["steps"] = [];
   const perform = async (sandbox: Sandbox): Promise<void> => {
+    if (shortcut) {
+      const checkpoints = await Checkpoints.begin(sandbox, shortcut.pieces);
+      await restoreState({ sandbox, checkpoints, jobs: new Jobs(sandbox) }, shortcut.restored);
+    }
     for (const { number, commands } of actions) {
       for (const { command, timeoutSeconds } of commands) {
-        const { output, exitCode } = await sandbox.run(command, timeoutSeconds);
+        const { output, exitCode } =
+          shortcut?.shown[steps.length] ?? (await sandbox.run(command, timeoutSeconds));
         steps.push({ step: number, command, output: output.slice(-REPORTED_OUTPUT), exitCode });
       }
     }
   };
+  // Only a shell that is watched can be restored.
+  const needs = { ...furnishings, watch: shortcut ? "commands" : "workdir" } as const;
   const grading =
     rubric.mode === "in-place"
-      ? bench.inWorkspace(
-          { gradedInPlace: true, ...furnishings },
-          async ({ sandbox, verifyInPlace }) => {
-            await perform(sandbox);
-            return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
-          },
-        )
+      ? bench.inWorkspace({ gradedInPlace: true, ...needs }, async ({ sandbox, verifyInPlace }) => {
+          await perform(sandbox);
+          return settle(bench, rubric, () => verifyInPlace(rubric.expectedTests));
+        })
       : gradeChanges(
           bench,
           rubric,
           bench.inWorkspace(
-            { gradedInPlace: false, ...furnishings },
+            { gradedInPlace: false, ...needs },
             async ({ sandbox, changesFrom }) => {
               await perform(sandbox);
               return changesFrom(rubric.manifest, rubric.room);
@@ -99,7 +130,9 @@ export async function replayEpisode(
   const { steps, recorded, commandTimeoutSeconds } = subject;
   if (perturbation) checkPerturbation(perturbation, steps.length);
   const actions = perturbation ? perturbed(steps, perturbation, commandTimeoutSeconds) : steps;
-  const runs = await allFinished(Array.from({ length: repeats }, () => subject.replay(actions)));
+  const runs = await allFinished(
+    Array.from({ length: repeats }, () => subject.replay(actions, perturbation !== undefined)),
+  );
   const { signature, steps: ran } = runs[0] as Replayed;
   const allEqual = (other: Signature): boolean =>
     runs.every((run) => isDeepStrictEqual(run.signature, other));

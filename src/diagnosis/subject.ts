@@ -34,14 +34,20 @@ export async function openSubject(
     rubric: await rubricOf(task.grading, content),
     ...(outside ? furnishingsFor(outside, harness) : (await loadHarness(harness)).furnishings()),
   };
+  const journal = await episodes.journal(episode);
+  const record = outside ? undefined : { journal, pieces: episodes.checkpointsOf(episode.id) };
   return {
-    steps: stepsOf(await episodes.journal(episode)),
+    steps: stepsOf(journal),
     recorded: signatureOf(episode.grade),
     commandTimeoutSeconds: options.settings.commandTimeoutSeconds,
-    replay: (actions): Promise<Replayed> =>
+    replay: (actions, restores): Promise<Replayed> =>
       withReplaySlot(async () => {
         await options.beforeReplay?.();
-        const { grade, steps } = await gradeActions(setting, actions);
+        const { grade, steps } = await gradeActions(
+          setting,
+          actions,
+          restores ? record : undefined,
+        );
         return { signature: signatureOf(grade), steps };
       }),
   };

@@ -8,6 +8,16 @@ export const codeFailureSchema = z.object({
 });
 export type CodeFailure = z.infer<typeof codeFailureSchema>;
 
+/** What was running after a command. A job is what one command left running, and is named by a number. */
+const backgroundSchema = z.object({
+  /** The job that this command started, and the id of the last process before it. */
+  started: z.object({ job: z.number(), pidBefore: z.number().int() }).optional(),
+  /** Without their descendants. */
+  processes: z.array(z.object({ pid: z.number().int(), job: z.number() })),
+  ports: z.array(z.number()),
+});
+export type Background = z.infer<typeof backgroundSchema>;
+
 /**
  * Entries stand in the order in which things happened. The conversation is not among them: running
  * the agent loop over the journal rebuilds it, so each message is stored once.
@@ -36,6 +46,11 @@ export const entrySchema = z.discriminatedUnion("kind", [
     changedDisk: z.boolean(),
     changedShell: z.boolean(),
     durationMs: z.number(),
+    /** The files and the shell as it left them. Without one, it is run again to get them. */
+    checkpoint: z.string().optional(),
+    /** The checkpoint may lack changes to Docker's image, which the next one without this mark has. */
+    unsearched: z.boolean().optional(),
+    background: backgroundSchema.optional(),
   }),
   /** A hook or a harness's tool begins. Its `ctx` calls follow as `command`, `model` and `call`. */
   z.object({

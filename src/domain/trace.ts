@@ -2,6 +2,8 @@ import type { Entry, EntryOf } from "./journal.js";
 
 export type Command = Omit<EntryOf<"command">, "kind">;
 
+type Shown = Pick<Command, "output" | "exitCode">;
+
 /** One tool call, with every command run since the call before it, a hook's included. */
 export type Step = {
   /** From 1. */
@@ -37,6 +39,19 @@ export function stepsOf(journal: readonly Entry[]): Step[] {
 
 export function changedAnything({ changedDisk, changedShell }: Command): boolean {
   return changedDisk || changedShell;
+}
+
+export function commandsOf(journal: readonly Entry[]): Command[] {
+  return journal.filter((entry) => entry.kind === "command");
+}
+
+/** Durations, and times of day. */
+const TIMING = /\d+\.\d+|\b\d+ ?m?s\b|\b\d\d:\d\d(:\d\d)?/g;
+
+/** Whether two runs of a command told the model the same, timings aside. */
+export function showsTheSame(...runs: [Shown, Shown]): boolean {
+  const [a, b] = runs.map(({ exitCode, output }) => `${exitCode} ${output.replace(TIMING, "#")}`);
+  return a === b;
 }
 
 export function hasEffect({ commands }: Step): boolean {

@@ -13,6 +13,7 @@ import { type HarnessFiles, pathsOf } from "../domain/harness.js";
 import { purposes } from "../domain/purpose.js";
 import type { Round, RunSpec } from "../domain/run.js";
 import type { Harness } from "../harness/load.js";
+import type { Pieces } from "../sandbox/checkpoints.js";
 import type { TrainingEpisode, TrainingView } from "../store/training-view.js";
 import { type Editable, fileTools, shownText } from "./file-tools.js";
 import type { ProbeDesk } from "./probe-desk.js";
@@ -31,6 +32,7 @@ export type Sitting = {
   /** Under which purpose each probe's results are stored. */
   purposeOf(probe: number): Purpose;
   journal: Journal;
+  checkpoints: Pieces;
   model: PaidModel;
   seedKey: string;
   openSandbox: OpenSandbox;
@@ -91,11 +93,15 @@ export class Workbench {
 
   /** Runs the conversation from its journal. Throws `ProbeRequested` at a probe with no answer. */
   async converse(work: Work, harness: Harness): Promise<AgentResult> {
-    const { journal, openSandbox, config } = this.study;
-    const shell = new AnalysisShell(openSandbox, () => this.readable(), journal);
+    const { journal, openSandbox, config, checkpoints } = this.study;
+    const shell = new AnalysisShell(openSandbox, () => this.readable(), journal, checkpoints);
     const effects = new Effects({
       ...this.study,
-      shell: { sandbox: shell, commandTimeoutSeconds: config.sandbox.commandTimeoutSeconds },
+      shell: {
+        sandbox: shell,
+        recorder: shell,
+        commandTimeoutSeconds: config.sandbox.commandTimeoutSeconds,
+      },
       timeoutSeconds: Infinity,
     });
     const tools = [...this.tools, ...this.digestTool(effects), ...work.tools];

@@ -79,7 +79,7 @@ ${standings.map(describeStanding).join("\n") || "None yet."}
 Add what the specification asks for and no claim covers. Mend a check only if it misreads the specification, or if code could pass it without doing what is asked. Then submit.`;
 
   const bench = await desk.bench(task);
-  await bench.inWorkspace({ gradedInPlace: false }, async ({ sandbox }) =>
+  await bench.inWorkspace({ gradedInPlace: false, watch: "commands" }, async ({ sandbox }) =>
     desk.converse?.({
       purpose: purposes.checks(iteration),
       systemPrompt: PROMPT,

@@ -9,8 +9,19 @@
  */
 
 import { isDeepStrictEqual } from "node:util";
-import { filesOf, foldersOf, type Layer, layerSchema, planLayer } from "./layer.js";
-import { type Difference, differenceOf, type Listing, linesOf, parseLine } from "./listing.js";
+import { filesOf, foldersOf, type Layer, layerSchema, planLayer, twinsOf } from "./layer.js";
+import {
+  changesWork,
+  type Difference,
+  differenceOf,
+  fromListed,
+  isWithin,
+  type Listed,
+  type Listing,
+  linesOf,
+  parseLine,
+  quoteListed,
+} from "./listing.js";
 import type { Sandbox } from "./sandbox.js";
 import type { Archive, Inside } from "./shell/inside.js";
 import type { ShellState } from "./shell/shell-state.js";
@@ -33,6 +44,13 @@ export class StateLostError extends Error {
   override readonly name = "StateLostError";
 }
 
+export type CheckpointOptions = {
+  /** In place of `CHAIN_BYTES`. */
+  limit?: number | undefined;
+  /** Paths that no checkpoint holds, since their owner writes them into every sandbox. */
+  passesOver?(path: string): boolean;
+};
+
 type Link = Layer & { id: string };
 
 export class Checkpoints {
@@ -49,16 +67,16 @@ export class Checkpoints {
   private constructor(
     private readonly sandbox: Pick<Sandbox, "inspect">,
     private readonly pieces: Pieces,
-    private readonly limit: number,
+    private readonly options: CheckpointOptions,
   ) {}
 
   /** Call it between commands, once the sandbox is furnished. What it holds by then is not stored. */
   static async begin(
     sandbox: Pick<Sandbox, "inspect">,
     pieces: Pieces,
-    limit = CHAIN_BYTES,
+    options: CheckpointOptions = {},
   ): Promise<Checkpoints> {
-    const checkpoints = new Checkpoints(sandbox, pieces, limit);
+    const checkpoints = new Checkpoints(sandbox, pieces, options);
     await sandbox.inspect(async (inside) => {
       await inside.shell.look();
       await inside.frozen(async () => {
@@ -85,13 +103,18 @@ export class Checkpoints {
   take({ quick = false } = {}): Promise<string> {
     return this.frozen(async (inside) => {
       const listing = await inside.list();
+      if (listing === "")
+        throw new Error("The sandbox's files cannot be listed: it needs GNU find.");
       const difference = differenceOf(this.known, listing);
       const now = this.hasElsewhere && !quick ? await inside.clock() : undefined;
       const elsewhere =
         now === undefined ? undefined : await this.lookElsewhere(inside, difference);
       const isOwn = inside.ownFilesIn(listing);
       for (const entries of [difference.before, difference.after]) {
-        for (const entry of entries.values()) if (!isOwn(entry)) entries.delete(entry.path);
+        for (const entry of entries.values()) {
+          if (!isOwn(entry) || this.options.passesOver?.(fromListed(entry.path)))
+            entries.delete(entry.path);
+        }
       }
       await this.addLayer(inside, difference, elsewhere?.deleted ?? []);
       this.known = listing;
@@ -124,8 +147,9 @@ export class Checkpoints {
     }
     const lost = [...missing.values()].find(({ layer }) => !layer);
     if (!lost) return;
-    const path = Buffer.from(lost.path, "latin1").toString();
-    throw new StateLostError(`${path} was unreadable or too large for a checkpoint`);
+    throw new StateLostError(
+      `${fromListed(lost.path)} was unreadable or too large for a checkpoint`,
+    );
   }
 
   /** Part of `restore`: lays the checkpoints after the head, up to `id`, over whatever is there. */
@@ -142,6 +166,81 @@ export class Checkpoints {
       });
     }
     await this.sandbox.inspect(({ shell }) => shell.load(this.shell));
+  }
+
+  /** Runs a command again that once led from the head to `id`, and then makes the files those of `id`. */
+  async redo(id: string, run: () => Promise<{ leftProcesses: boolean }>): Promise<void> {
+    const { files: earlier } = await this.sandbox.inspect(({ shell }) => shell.look());
+    const { leftProcesses } = await run();
+    const recorded = filesOf([...this.chain, ...(await this.linksTo(id))]);
+    await this.frozen(async (inside) => {
+      const strays = async (): Promise<Difference & { made: Listed[]; all: Listing }> => {
+        const all = await inside.list();
+        const { before, after } = differenceOf(earlier, all);
+        for (const path of recorded.keys()) for (const side of [before, after]) side.delete(path);
+        const made = [...after.values()].filter(
+          ({ path, type }) => !before.has(path) && type !== "s",
+        );
+        for (const { path } of after.values()) if (!before.has(path)) after.delete(path);
+        return { before, after, made, all };
+      };
+      let found = await strays();
+      const present = new Set(linesOf(found.all).map((line) => parseLine(line).path));
+      const twins = twinsOf(
+        found.made,
+        [...recorded.values()].filter(({ path }) => !present.has(path)),
+      );
+      // Its processes follow a renamed folder or log, unless they go by the name.
+      const keepsName = (path: string): boolean => leftProcesses && path.startsWith("/tmp/");
+      await inside.change(
+        twins.map((pair) => {
+          const [from, to] = pair.map(quoteListed);
+          return `mv -T ${from} ${to}${keepsName(pair[0]) ? ` && ln -s ${to} ${from}` : ""}`;
+        }),
+      );
+      // What a server writes as it starts may have come after the checkpoint.
+      if (leftProcesses) return;
+      if (twins.length > 0) found = await strays();
+      if (changesWork(found, inside.place.listed)) {
+        throw new StateLostError(
+          "a command that had to be run again changed other files than before",
+        );
+      }
+      await inside.remove(
+        found.made.map(({ path }) => path),
+        [],
+      );
+    });
+    await this.lay(id);
+    await this.repair();
+  }
+
+  /** Puts back the files of the chain that have changed since they were laid. */
+  repair(): Promise<void> {
+    return this.frozen(async (inside) => {
+      const changed = filesOf(this.chain);
+      for (const line of linesOf(await inside.list())) {
+        const { path, modified } = parseLine(line);
+        if (changed.get(path)?.modified === modified) changed.delete(path);
+      }
+      for (const link of this.chain) {
+        const files = [...changed.values()].filter(
+          ({ path, layer }) => layer === link && isWithin(inside.place.listed, path),
+        );
+        if (files.length > 0)
+          await this.unpack(
+            inside,
+            link,
+            files.map(({ path }) => path),
+          );
+      }
+    });
+  }
+
+  /** Returns a test of whether anything that a quick checkpoint passes over has changed since now. */
+  async watchElsewhere(): Promise<() => Promise<boolean>> {
+    const since = await this.frozen((inside) => inside.clock());
+    return (): Promise<boolean> => this.frozen((inside) => inside.changedElsewhere(since));
   }
 
   /** The checkpoints after the head, up to `id`. */
@@ -182,7 +281,8 @@ export class Checkpoints {
   }
 
   private async addLayer(inside: Inside, difference: Difference, deleted: string[]): Promise<void> {
-    const room = (this.limit - this.chain.reduce((sum, { bytes }) => sum + bytes, 0)) / 2;
+    const { limit = CHAIN_BYTES } = this.options;
+    const room = (limit - this.chain.reduce((sum, { bytes }) => sum + bytes, 0)) / 2;
     const plan = planLayer(difference, room, inside.place.isRoot);
     const removed = [...plan.removed, ...deleted];
     const shell = inside.shell.save();

@@ -80,6 +80,10 @@ export function asListed(path: string): string {
   return Buffer.from(path).toString("latin1");
 }
 
+export function fromListed(path: string): string {
+  return Buffer.from(path, "latin1").toString();
+}
+
 /** A listed path as one word of bash. */
 export function quoteListed(path: string): string {
   const hex = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, "0")}`;

@@ -39,6 +39,24 @@ export class CheckpointStore implements Pieces {
     return row && Buffer.from(row.content);
   }
 
+  /** For a fork, which must not depend on how long its source's are kept. False if they are gone. */
+  async copyFrom(source: string): Promise<boolean> {
+    const pieces = this.db.selectFrom("checkpoints").where("episode", "=", source);
+    await this.db
+      .insertInto("checkpoints")
+      .columns(["episode", "hash", "content"])
+      .expression(
+        pieces.select([
+          sql<string>`cast(${this.episode} as text)`.as("episode"),
+          "hash",
+          "content",
+        ]),
+      )
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    return (await pieces.select("hash").limit(1).executeTakeFirst()) !== undefined;
+  }
+
   async flush(): Promise<void> {
     const pieces = this.waiting();
     await this.write(this.db, pieces);
@@ -70,7 +88,7 @@ export class CheckpointStore implements Pieces {
   }
 
   /** The episode has finished. Its checkpoints stay if they are small, and push the oldest out. */
-  async retire(db: Database, kept = KEPT): Promise<void> {
+  async retire(db = this.db, kept = KEPT): Promise<void> {
     const { episode } = this;
     const { sum } = await db
       .selectFrom("checkpoints")
@@ -98,4 +116,14 @@ export class CheckpointStore implements Pieces {
     await db.deleteFrom("checkpoints").where("episode", "in", old).execute();
     await db.deleteFrom("kept_checkpoints").where("position", "<", oldest).execute();
   }
+}
+
+/** The run has ended, so its unfinished episodes are never resumed. */
+export async function dropUnfinished(db: Database, run: string): Promise<void> {
+  const unfinished = db
+    .selectFrom("episodes")
+    .select("id")
+    .where("run", "=", run)
+    .where("outcome", "is", null);
+  await db.deleteFrom("checkpoints").where("episode", "in", unfinished).execute();
 }

@@ -203,7 +203,7 @@ export class EpisodeStore {
   }
 
   /** Those of a finished episode may be gone. */
-  checkpointsOf(id: string): Pick<CheckpointStore, "get"> {
+  checkpointsOf(id: string): CheckpointStore {
     return new CheckpointStore(this.db, id);
   }
 

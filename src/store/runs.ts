@@ -20,6 +20,7 @@ import {
   type Spend,
 } from "../domain/run.js";
 import { MS_PER_HOUR } from "../domain/time.js";
+import { dropUnfinished } from "./checkpoints.js";
 import { addCharge, type Charge, type LedgerLine, type Role, readLedger } from "./ledger.js";
 import type { Database, Tables } from "./schema.js";
 import { addVersion } from "./versions.js";
@@ -207,8 +208,9 @@ export class RunStore {
   }
 
   /** The first conclusion stands. */
-  conclude(id: string, conclusion: Conclusion): Promise<void> {
-    return this.updateOpenRun(id, { conclusion: JSON.stringify(conclusion), pause: null });
+  async conclude(id: string, conclusion: Conclusion): Promise<void> {
+    await this.updateOpenRun(id, { conclusion: JSON.stringify(conclusion), pause: null });
+    await dropUnfinished(this.db, id);
   }
 
   setProgress(id: string, progress: Progress): Promise<void> {

@@ -21,6 +21,7 @@ import {
   taskOf,
   turnOf,
 } from "../support/project.js";
+import { pauseAndKill } from "./resuming.js";
 
 const project = createProject();
 const { pawl } = project;
@@ -64,16 +65,17 @@ it("pauses within one call for each episode, and resumes without buying a call t
   expect(model.requests).toHaveLength(12);
 });
 
-it("restarts an episode whose rebuilt step ends differently, and says so", async () => {
-  let deadline;
-  const script = (request) => {
-    deadline ??= Math.ceil(Date.now() / 1000) + 4;
-    return follow(request, [bash(`[ $(date +%s) -lt ${deadline} ]`), SOLVE]);
-  };
+it("an episode goes on in the state that its model was told of, after a pause and after kill -9", () =>
+  pauseAndKill(project, ["folder", "server", "commit", "shell", "flaky"]));
+
+it("restarts an episode whose state cannot be had, and says so", async () => {
+  const unreadable = bash("echo $RANDOM$RANDOM | tee secret; chmod 000 secret");
+  const script = (request) => follow(request, [unreadable, bash("true"), SOLVE]);
   const { run, release } = await heldEvaluation("diverges", script);
   await pawl.pause("diverges");
   release();
-  await eventually(() => expect(Date.now() / 1000).toBeGreaterThan(deadline));
+  await untilStatus(project, "diverges", { spent: { modelCalls: 9 } });
+  await eventually(() => expect(openSandboxes()).toEqual([]));
   await pawl.resume("diverges");
 
   const { episodes } = (await run.wait()).result;
@@ -81,7 +83,7 @@ it("restarts an episode whose rebuilt step ends differently, and says so", async
     Array(4).fill(["pass", 1]),
   );
   expect((await pawl.episode(episodes[0].id)).transcript).toContain(
-    "command 1 ended with status 1",
+    "command 1 had to be run again, and printed something else",
   );
 });
 

@@ -31,7 +31,7 @@ export function describeCheckpoints(kind: SandboxKind): void {
 
   async function open(pieces: Pieces, options: Partial<OpenOptions> = {}, limit?: number) {
     const sandbox = await openIn(provider, { files: { environment } }, options);
-    return { sandbox, checkpoints: await Checkpoints.begin(sandbox, pieces, limit) };
+    return { sandbox, checkpoints: await Checkpoints.begin(sandbox, pieces, { limit }) };
   }
 
   async function restored(pieces: Pieces, id: string, options?: Partial<OpenOptions>) {

@@ -86,3 +86,24 @@ it("finds an episode by what it is, whatever id it was stored under", async () =
   expect(await store.episodes.findByKey({ ...asked, repeat: 1 })).toBeUndefined();
   expect(await store.episodes.list("renamed")).toHaveLength(1);
 });
+
+it("keeps the checkpoints of the newest small episodes, and none of a run's unfinished ones", async () => {
+  await store.runs.create({ id: "kept", spec: { config: { budget: {} } }, tasks: [], progress });
+  const sizes = { p: 10, q: 10, r: 11, s: 10, t: 10, u: 10, v: 5 };
+  const stored = [];
+  for (const [id, bytes] of Object.entries(sizes)) {
+    const claim = await store.episodes.claim(identity(id, "kept"));
+    stored.push([id, await claim.checkpoints.put(Buffer.alloc(bytes))]);
+    await claim.append(0, [step("stored with it")]);
+    if (id !== "v") await claim.checkpoints.retire(undefined, { perEpisode: 10, inAll: 35 });
+  }
+  const kept = async () => {
+    const found = stored.map(
+      async ([id, hash]) => (await store.episodes.checkpointsOf(id).get(hash)) && id,
+    );
+    return (await Promise.all(found)).join("");
+  };
+  expect(await kept()).toBe("stuv");
+  await store.runs.conclude("kept", { state: "cancelled" });
+  expect(await kept()).not.toContain("v");
+});

@@ -37,8 +37,8 @@ export type Survey = {
   files: Listing;
   /** Each background process, and its parent. */
   background: ReadonlyMap<number, number>;
-  /** The newest process's id. The next gets the one after it. */
-  lastPid: number;
+  /** The id of the newest process when the last command began. */
+  pidBefore: number;
   crowded: boolean;
 };
 
@@ -125,11 +125,16 @@ export class PersistentShell {
     return { directory, changes: fresh && state ? changesBetween(fresh, state) : {} };
   }
 
+  /** Starts a shell, if there is none. */
+  async wake(): Promise<void> {
+    this.state ??= (await this.runInLiveShell(":", START_SECONDS)).state;
+  }
+
   async load(saved: ShellState): Promise<void> {
     if (isDeepStrictEqual(saved, this.save())) return;
-    const current = this.state ?? (await this.runInLiveShell(":", START_SECONDS)).state;
-    if (!current || !this.fresh) return;
-    const script = scriptFor(saved, this.fresh, current);
+    await this.wake();
+    if (!this.state || !this.fresh) return;
+    const script = scriptFor(saved, this.fresh, this.state);
     this.state = (await this.runInLiveShell(script, START_SECONDS)).state;
   }
 
@@ -230,13 +235,13 @@ export class PersistentShell {
     await this.channel.receive(["listing"]);
     const chunks: Buffer[] = [];
     const { words } = await this.channel.receive(["surveyed"], (data) => chunks.push(data));
-    const [crowded, lastPid, ...family] = words;
+    const [crowded, pidBefore, ...family] = words;
     const files = Buffer.concat(chunks).toString("latin1");
     if (files !== this.lastSurvey?.files) this.clockTick = nextClockTick(kernel);
     const background = new Map(
       family.map((pair) => pair.split(":").map(Number) as [number, number]),
     );
-    this.lastSurvey = { files, background, lastPid: Number(lastPid), crowded: crowded === "1" };
+    this.lastSurvey = { files, background, pidBefore: Number(pidBefore), crowded: crowded === "1" };
     return this.lastSurvey;
   }
 }

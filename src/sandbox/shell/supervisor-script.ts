@@ -147,6 +147,7 @@ do_start() {
 send_command() { printf '%s\\n%s%s\\n' "$size" "$argument" "$token" >&4; }
 do_run() {
   alive || { reply absent; return; }
+  read -r _ _ _ _ pid_before </proc/loadavg
   ((size < 4000)) && { send_command; return; }
   # More than a pipe is sure to hold could block this process.
   hold
@@ -164,8 +165,7 @@ do_survey() {
   for pid in "\${strays[@]}" "\${!helpers[@]}"; do earlier[$pid]=1; done
   reply listing
   [[ $argument ]] && eval "list $argument" >&9
-  read -r _ _ _ _ last_pid </proc/loadavg
-  reply surveyed "$crowded" "\${last_pid:-0}" "\${family[@]}"
+  reply surveyed "$crowded" "\${pid_before:-0}" "\${family[@]}"
   release
 }
 list() { find "$@" -xdev ${LISTING_FORMAT}; }
