@@ -63,7 +63,7 @@ async function startEvolution(): Promise<void> {
       executor: server.settings("executor"),
       optimizer: server.settings("optimizer"),
       sandbox: "bubblewrap",
-      protocol: "paper",
+      searchEpisodes: options.rounds * options.tasks,
       selfEvolution: false,
       candidates: 2,
       rounds: options.rounds,

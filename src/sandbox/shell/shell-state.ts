@@ -73,7 +73,7 @@ export function scriptFor(state: ShellState, fresh: Dump, now: Dump): string {
     ];
   };
   const variables = Object.entries(changes).filter(
-    ([name]) => /^\w/.test(name) && !(name in OPTIONS),
+    ([name]) => /^\w/.test(name) && name !== "PWD" && !(name in OPTIONS),
   );
   const oldDirectory = wanted.get("OLDPWD");
   return [
@@ -98,7 +98,12 @@ export function scriptFor(state: ShellState, fresh: Dump, now: Dump): string {
       ),
     ),
     ...part("-arguments", (text) => [`builtin set -- ${text.slice(2)}`]),
-    ...part("-functions", (text) => [text]),
+    ...part("-functions", (text) => [
+      ...(now.get("-functions")?.match(/^\S+(?= \(\) $)/gm) ?? []).map(
+        (name) => `builtin unset -f ${quote(name)}`,
+      ),
+      text,
+    ]),
     ...part("-settings", (text) => ["builtin unalias -a", text]),
     ...switches("SHELLOPTS"),
   ].join("\n");
