@@ -8,11 +8,13 @@ import type { Sandbox } from "./sandbox.js";
 const POLL_MS = 25;
 const QUIET_POLLS = 3;
 const LONGEST_START_MS = 10_000;
+const REPORT_SECONDS = 60;
 const MOST_IDS_SKIPPED = 50_000;
 /** Starting a job again takes more processes than starting it did, and the next job must still get its ids. */
 const SPARE_IDS = 48;
 
 const LAST_ID = "read -r _ _ _ _ pid </proc/loadavg";
+const END_PROCESS = `while read -r stat <"/proc/$pid/stat" && [[ \${stat##*) } != Z* ]]; do kill -KILL "$pid"; done`;
 const STATES = `for path in /proc/[0-9]*; do read -r stat <"$path/stat" && [[ $path != /proc/1 ]] && echo "\${stat##*) }"; done`;
 const LISTENING = `for path in /proc/net/tcp{,6}; do
   while read -r _ address _ stat _; do [[ $stat == 0A ]] && echo "\${address#*:}"; done <"$path"
@@ -70,7 +72,9 @@ export class Jobs {
 
   async end(pids: readonly number[]): Promise<void> {
     if (pids.length === 0) return;
-    await this.read(`kill -KILL ${pids.join(" ")}`);
+    await this.read(`for pid in ${pids.join(" ")}; do ${END_PROCESS}; done`);
+    // Otherwise the shell reports their deaths in the next command's output.
+    await this.sandbox.inspect(({ shell }) => shell.run("builtin jobs", REPORT_SECONDS));
     for (const pid of pids) this.jobOf.delete(pid);
   }
 

@@ -103,8 +103,8 @@ it("a pause or a kill at any step changes no outcome, and repeats only the call 
     fc.asyncProperty(kinds, mishaps, async (steps, all) => {
       const turns = steps.length + 2;
       const kills = all.slice(0, turns).filter((one) => one === "kill").length;
-      const { outcome, sent } = await play(forgetful(steps), { mishaps: all });
-      expect([outcome, sent]).toEqual(["pass", turns + kills]);
+      const { outcome, sent, journal } = await play(forgetful(steps), { mishaps: all });
+      expect([outcome, sent], JSON.stringify(commandsOf(journal))).toEqual(["pass", turns + kills]);
     }),
     { seed: 15, numRuns: process.env.PAWL_TEST_LONG ? 150 : 6, examples, endOnFailure: true },
   );

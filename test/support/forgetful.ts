@@ -37,7 +37,7 @@ export const STEPS = {
       `grep -q ${8000 + n} /proc/${pid}/cmdline && [ "${ask(8000 + n)}" = up -a $(wc -l </tmp/served-${8000 + n}) = 2 ]`,
   ],
   stopped: (n) => [
-    `sleep 60${n} & a=$!; sleep 70${n} & echo $a,$!`,
+    `sleep 60${n} & a=$!; sleep 70${n} & until [ "$(cat /proc/{$a,$!}/comm | uniq)" = sleep ]; do :; done; echo $a,$!`,
     (pids) =>
       `! grep -qs 60${n} /proc/${pids.replace(",", `/cmdline && grep -q 70${n} /proc/`)}/cmdline`,
   ],
@@ -49,8 +49,8 @@ export function forgetful(kinds) {
   return (request) => {
     const told = outputsOf(request).map((output) => output.split("\n")[0]);
     const turn = told.length;
-    const stop =
-      kinds[turn - 1] === "stopped" ? `kill ${told[turn - 1].split(",")[0]}; sleep 0.05; ` : "";
+    const doomed = kinds[turn - 1] === "stopped" && told[turn - 1].split(",")[0];
+    const stop = doomed ? `{ kill ${doomed}; wait ${doomed}; } 2>/dev/null; ` : "";
     if (turn < steps.length) return { calls: [bash(stop + steps[turn][0])] };
     if (turn > steps.length) return { calls: [call("submit")] };
     const tests = steps.map(([, test], n) => test(told[n], kinds.slice(n + 1)));

@@ -15,6 +15,8 @@ import { nextClockTick, type PersistentShell } from "./persistent-shell.js";
 
 const WORDS_AT_ONCE = 200;
 const CLOCK_LAG_SECONDS = 0.02;
+// Packing and the listing before it must start no fewer processes than unpacking, or a job that is
+// started again could not get its ids. What a failed tar leaves unread, the supervisor passes over.
 const TAR = "LC_ALL=C tar -C / --numeric-owner --no-recursion";
 const PACK = `${TAR} -cf - -b 1 --format=posix --pax-option=delete=atime,delete=ctime --null -T -`;
 const UNPACK = `${TAR} -xpf - --delay-directory-restore --warning=none --no-unquote`;
@@ -101,10 +103,7 @@ export class Inside {
   /** Streams a tar of these paths. False if one could not be read. */
   async pack(paths: readonly string[], sink: Sink): Promise<boolean> {
     const names = Buffer.from(paths.map((path) => `.${path}\0`).join(""), "latin1");
-    this.side.send(
-      "aside",
-      `head -c ${names.length} <&8 | { ${PACK}; s=$?; cat >/dev/null; exit $s; }`,
-    );
+    this.side.send("aside", `head -c ${names.length} <&8 | ${PACK}`);
     this.side.write(names);
     // 1 says that a file changed as it was read, which the next listing shows.
     return (await this.answer(sink)) <= 1;
@@ -122,10 +121,7 @@ export class Inside {
     const members = only.map((path) => quoteListed(`.${path}`)).join(" ");
     const attempt = async (flag: string): Promise<string | undefined> => {
       const unpack = `${UNPACK} ${flag} -- ${members} 2>&1`;
-      this.side.send(
-        "aside",
-        `head -c ${archive.bytes} <&8 | { ${unpack} || { cat >/dev/null; exit 1; }; }`,
-      );
+      this.side.send("aside", `head -c ${archive.bytes} <&8 | ${unpack}`);
       const said = new BoundedOutput();
       let unsent = archive.bytes;
       // The answer is read meanwhile, or tar's complaints would fill the pipe and stop it.
