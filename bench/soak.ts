@@ -92,7 +92,11 @@ async function occupyDocker(): Promise<void> {
 }
 
 function sampleMemory(): void {
-  for (const [index, { pid }] of workers.entries()) if (pid) memory[index]?.push(residentMb(pid));
+  for (const [index, { pid }] of workers.entries()) {
+    // A worker that has just been killed has no figure.
+    const megabytes = pid && residentMb(pid);
+    if (megabytes) memory[index]?.push(megabytes);
+  }
 }
 
 /** Each fault falls due at a seeded share of a round, as far as the rounds so far let that be told. */

@@ -11,7 +11,7 @@ const LONGEST_START_MS = 10_000;
 const REPORT_SECONDS = 60;
 const MOST_IDS_SKIPPED = 50_000;
 /** Starting a job again takes more processes than starting it did, and the next job must still get its ids. */
-const SPARE_IDS = 48;
+const SPARE_IDS = 250;
 
 const LAST_ID = "read -r _ _ _ _ pid </proc/loadavg";
 const END_PROCESS = `while read -r stat <"/proc/$pid/stat" && [[ \${stat##*) } != Z* ]]; do kill -KILL "$pid"; done`;
@@ -48,7 +48,7 @@ export class Jobs {
     if (pids.length === 0) return undefined;
 
     const started = lasting.has(undefined) ? { job: own, pidBefore } : undefined;
-    if (started && knownAs === undefined) await this.skipIds(`pid + ${SPARE_IDS}`);
+    if (started && knownAs === undefined) await this.spareIds();
     const leaders = [...this.jobOf].filter(([pid]) => !parents.has(parents.get(pid) ?? 0));
     const processes = leaders.map(([pid, job]) => ({ pid, job }));
     return { started, processes, ports: await this.ports() };
@@ -68,6 +68,10 @@ export class Jobs {
     // Left to the next command, each of these would take ids.
     await this.sandbox.inspect(({ shell }) => shell.wake().then(() => shell.look()));
     await this.skipIds(String(pid));
+  }
+
+  spareIds(): Promise<void> {
+    return this.skipIds(`pid + ${SPARE_IDS}`);
   }
 
   async end(pids: readonly number[]): Promise<void> {

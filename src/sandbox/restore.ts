@@ -46,6 +46,7 @@ export async function restoreState(place: Restoring, commands: readonly Command[
     if (jobs.processes.size > 0) await checkpoints.repair();
     await checkpoints.restore(last);
   }
+  if (jobs.processes.size > 0) await jobs.spareIds();
 }
 
 async function runAgain(
