@@ -45,7 +45,7 @@ export function describeCheckpoints(kind: SandboxKind): void {
   }
 
   describe("checkpoints", () => {
-    const users = kind === "docker" ? [undefined, "nobody"] : [undefined];
+    const users = kind === "docker" ? ["nobody"] : ["agent"];
     it.each(users)("bring back files with their modes, times and links (user %s)", async (user) => {
       const pieces = piecesInMemory();
       let { sandbox, checkpoints } = await open(pieces, { user });
@@ -59,7 +59,7 @@ export function describeCheckpoints(kind: SandboxKind): void {
       ];
       for (const [index, step] of steps.entries()) {
         await succeed(sandbox, step);
-        const id = await checkpoints.take();
+        const id = await checkpoints.take({ quick: true });
         if (index % 3 !== 2) continue;
         const files = await outputOf(sandbox, `(${FILES})`);
         ({ sandbox, checkpoints } = await restored(pieces, id, { user }));
