@@ -90,14 +90,15 @@ export class Channel {
   /** Waits for a reply of one of these kinds, passing over others. Data before it goes to `sink`. */
   async receive(kinds: readonly string[], sink?: Sink, graceMs = 0): Promise<Reply> {
     const silent = (): void => this.abandon("it stopped answering");
-    const cancelDeadline = afterAwake(graceMs + ANSWER_TIMEOUT_MS, silent);
+    let cancelDeadline = afterAwake(graceMs + ANSWER_TIMEOUT_MS, silent);
     try {
       for (;;) {
         const data = this.nextData();
         const taking = data.length > 0 ? sink?.(data) : undefined;
         if (taking instanceof Promise) {
           await taking;
-          deadline.refresh();
+          cancelDeadline();
+          cancelDeadline = afterAwake(graceMs + ANSWER_TIMEOUT_MS, silent);
           continue;
         }
         const reply = this.nextReply();
