@@ -10,6 +10,11 @@ const outsideAgentSchema = z
     command: z.string().trim().min(1).optional(),
     /** The program on the host; for a command, a file or folder that it needs. */
     path: z.string().min(1).optional(),
+    /** What was at `path` when the run began. Pawl sets it. */
+    digest: z
+      .string()
+      .regex(/^[0-9a-f]{64}$/)
+      .optional(),
   })
   .refine(
     ({ name, command }) => (name === undefined) !== (command === undefined),

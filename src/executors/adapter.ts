@@ -5,6 +5,7 @@ import type { PROVIDERS } from "../domain/model-settings.js";
 import type { Api } from "../models/routes.js";
 import type { ToolOutput } from "../models/wire/wire.js";
 import type { Folder, Layout } from "./layout.js";
+import type { Memory } from "./memory.js";
 
 /** About the longest that a timer holds. The gateway keeps a call waiting through an outage. */
 export const PATIENCE_MS = 2_000_000_000;
@@ -70,6 +71,8 @@ export type Adapter = {
     /** Redoes a call that is in no form that trajectories have. */
     commandFor?(call: ToolCall): string | undefined;
   };
+  /** Without it, an interrupted episode starts anew. */
+  memory?: Memory;
   /** Keeps a task from being read as one of the program's own commands. */
   escapeTask?(instruction: string): string;
   launch(settings: LaunchSettings): Launch;

@@ -12,6 +12,8 @@ import { holdsLink } from "../models/wire/links.js";
 
 /** Anthropic's limit on a request. */
 const MAX_BODY_BYTES = 32 * 2 ** 20;
+/** Further requests are not read while those that wait for an answer hold this much. */
+const MAX_WAITING_BYTES = 2 * MAX_BODY_BYTES;
 const MAX_CONNECTIONS = 64;
 
 /** Gets the model's answer. What it throws is shown to the program. */
@@ -33,9 +35,12 @@ class Refusal extends Error {
   }
 }
 
-/** Serves one episode. Calls go one at a time, so that none slips past a budget beside another. */
+/** Serves one episode. */
 export async function openGateway(forwarder: Forwarder, answer: Answerer): Promise<Gateway> {
-  const inTurn = pLimit(1);
+  const reading = pLimit(1);
+  const serving = new Set<Promise<void>>();
+  const waiting = new Map<Promise<unknown>, number>();
+  const waitingBytes = (): number => [...waiting.values()].reduce((sum, bytes) => sum + bytes, 0);
   const serve = async (incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> => {
     const [path = ""] = incoming.url?.split("?") ?? [];
     const wire = forwarder.wires.find(({ serves }) => incoming.method === "POST" && serves(path));
@@ -43,13 +48,25 @@ export async function openGateway(forwarder: Forwarder, answer: Answerer): Promi
       const routes = forwarder.wires.map(({ route }) => `POST ${route}`).join(", ") || "no route";
       throw new Refusal(404, `For this model, Pawl's gateway serves only ${routes}.`);
     }
-    const body = await readRequest(incoming);
-    const reply = await answer({ wire, body, headers: incoming.headers }, () => outgoing.destroyed);
+    const { body, answered } = await reading(async () => {
+      while (waitingBytes() > MAX_WAITING_BYTES) await Promise.race(waiting.keys());
+      const { body, bytes } = await readRequest(incoming);
+      const answered = answer({ wire, body, headers: incoming.headers }, () => outgoing.destroyed);
+      const ended: Promise<unknown> = Promise.allSettled([answered]).then(() =>
+        waiting.delete(ended),
+      );
+      waiting.set(ended, bytes);
+      return { body, answered };
+    });
+    const reply = await answered;
     if (wire.wantsStream(path, body)) send(outgoing, 200, "text/event-stream", wire.stream(reply));
     else send(outgoing, 200, "application/json", JSON.stringify(reply));
   };
   const server = createServer({ requestTimeout: 0 }, (incoming, outgoing) => {
-    inTurn(serve, incoming, outgoing).catch((error: unknown) => refuse(outgoing, error));
+    const served = serve(incoming, outgoing)
+      .catch((error: unknown) => refuse(outgoing, error))
+      .finally(() => serving.delete(served));
+    serving.add(served);
   });
   server.maxConnections = MAX_CONNECTIONS;
 
@@ -60,7 +77,7 @@ export async function openGateway(forwarder: Forwarder, answer: Answerer): Promi
   // A container's user is not Pawl's. The host's other users are kept out by the directory.
   await chmod(socketPath, 0o666);
 
-  const settled = (): Promise<void> => inTurn(() => {});
+  const settled = async (): Promise<void> => void (await Promise.allSettled(serving));
   return {
     socketPath,
     settled,
@@ -72,7 +89,7 @@ export async function openGateway(forwarder: Forwarder, answer: Answerer): Promi
   };
 }
 
-async function readRequest(incoming: IncomingMessage): Promise<Json> {
+async function readRequest(incoming: IncomingMessage): Promise<{ body: Json; bytes: number }> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of incoming as AsyncIterable<Buffer>) {
@@ -84,7 +101,7 @@ async function readRequest(incoming: IncomingMessage): Promise<Json> {
   const body = parseJson(Buffer.concat(chunks).toString());
   if (!isObject(body)) throw new Refusal(400, "The request is not an uncompressed JSON object.");
   if (holdsLink(body)) throw new Refusal(400, "Images and files must be inline, not at a URL.");
-  return body;
+  return { body, bytes: size };
 }
 
 /** In a shape that clients of every API read, and with a status that they do not retry. */

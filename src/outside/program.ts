@@ -5,11 +5,12 @@ import type { OutsideAgent } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
 import { adapterFor } from "../executors/index.js";
 import type { Environment } from "../system/environment.js";
+import { keepVersion } from "./version.js";
 
 const SETTING = "executor.agent";
 
 /**
- * The agent with `path` set to what is mounted in its sandboxes. A run stores this, since the
+ * The agent with `path` set to what is mounted in its sandboxes, and its `digest`. A run stores this, since the
  * service may have another PATH. No path in `hidden` may show through it.
  */
 export async function locateProgram(
@@ -31,7 +32,7 @@ export async function locateProgram(
       `${SETTING}.path: ${path} would show the agent ${secret}, which it may not see. Give the program a folder of its own.`,
     );
   }
-  return { ...agent, path };
+  return { ...agent, path, digest: await keepVersion(path) };
 }
 
 async function findMount(

@@ -21,16 +21,25 @@ const REACHES_FURTHER =
 /** Turns the tool calls that pass the gateway into steps that a replay can redo. */
 export class StepReader {
   /** The working directory changed in a way that no command in the journal redoes. */
-  missedChanges = false;
+  missedChanges: boolean;
+  /** The calls that have no result yet. */
+  waiting: ToolCall[];
   private readonly translator: Translator;
-  private waiting: ToolCall[] = [];
   private files: string | undefined;
 
   constructor(
     private readonly adapter: Adapter,
     private readonly commandTimeoutSeconds: number,
+    earlier?: { waiting: ToolCall[]; missedChanges: boolean },
   ) {
+    this.waiting = earlier?.waiting ?? [];
+    this.missedChanges = earlier?.missedChanges ?? false;
     this.translator = new Translator(adapter.title, adapter.replay !== undefined);
+  }
+
+  /** The working directory came to have this fingerprint by no step. */
+  rebase(files: string | undefined): void {
+    this.files = files;
   }
 
   expect(calls: readonly ToolCall[]): void {

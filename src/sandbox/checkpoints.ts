@@ -45,6 +45,8 @@ export class Checkpoints {
   private begun = { at: 0, shell: { directory: "", changes: {} } as ShellState };
   /** Whether `take({ quick: true })` can miss a change. */
   hasElsewhere = false;
+  /** Paths that no checkpoint is to hold. */
+  ignores: (path: string) => boolean = () => false;
 
   private constructor(
     private readonly sandbox: Pick<Sandbox, "inspect">,
@@ -91,7 +93,8 @@ export class Checkpoints {
         now === undefined ? undefined : await this.lookElsewhere(inside, difference);
       const isOwn = inside.ownFilesIn(listing);
       for (const entries of [difference.before, difference.after]) {
-        for (const entry of entries.values()) if (!isOwn(entry)) entries.delete(entry.path);
+        for (const entry of entries.values())
+          if (!isOwn(entry) || this.ignores(entry.path)) entries.delete(entry.path);
       }
       await this.addLayer(inside, difference, elsewhere?.deleted ?? []);
       this.known = listing;

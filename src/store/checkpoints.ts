@@ -9,6 +9,9 @@ export const KEPT = { perEpisode: 32 * MIB, inAll: 512 * MIB };
 /** Less than this waits for the journal's next transaction, which saves a sync of the disk. */
 const WAITING_BYTES = MIB;
 
+/** Stands in place of a hash. */
+const BOOKMARK = "bookmark";
+
 type Piece = [hash: string, content: Buffer];
 
 /** The pieces of one episode's checkpoints, by hash. No other episode shares them, so they are dropped at no risk. */
@@ -37,6 +40,20 @@ export class CheckpointStore implements Pieces {
       .where((row) => row.and({ episode: this.episode, hash }))
       .executeTakeFirst();
     return row && Buffer.from(row.content);
+  }
+
+  /** Where an outside agent stands, which its journal alone does not say. Each replaces the last. */
+  async bookmark(): Promise<string | undefined> {
+    return (await this.get(BOOKMARK))?.toString();
+  }
+
+  async writeBookmark(db: Database, text: string): Promise<void> {
+    const content = Buffer.from(text);
+    await db
+      .insertInto("checkpoints")
+      .values({ episode: this.episode, hash: BOOKMARK, content })
+      .onConflict((conflict) => conflict.columns(["episode", "hash"]).doUpdateSet({ content }))
+      .execute();
   }
 
   async flush(): Promise<void> {

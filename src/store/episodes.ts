@@ -233,13 +233,19 @@ export class Claim {
   }
 
   /** Stores entries together with what they cost. The cost stands even if they are refused. */
-  async append(firstSequence: number, entries: readonly Entry[], charge?: Charge): Promise<void> {
+  async append(
+    firstSequence: number,
+    entries: readonly Entry[],
+    charge?: Charge,
+    bookmark?: string,
+  ): Promise<void> {
     const { id, run, role, generation } = this.episode;
     const tokens = charge ? charge.usage.inputTokens + charge.usage.outputTokens : 0;
     const pieces = this.checkpoints.waiting();
     const accepted = await this.db.transaction().execute(async (db) => {
       const isLatest = await this.tryUpdate(db, { tokens: (row) => row("tokens", "+", tokens) });
       if (isLatest) await this.checkpoints.write(db, pieces);
+      if (isLatest && bookmark) await this.checkpoints.writeBookmark(db, bookmark);
       for (const [offset, entry] of (isLatest ? entries : []).entries()) {
         const sequence = firstSequence + offset;
         await db

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ACCESS_PROMPT } from "../../src/models/checks.js";
 import { packagePath } from "../../src/system/paths.js";
@@ -90,7 +91,8 @@ describe("a command as the executor", () => {
 describe("an interrupted episode", () => {
   const tasks = project.writeTasks("one", answerTasks(1));
 
-  it("starts again after a pause, and both attempts are charged", async () => {
+  it("of a command starts anew and says so, with the version that its run began with", async () => {
+    const path = project.write("copy", { "agent.py": readFileSync(`${agent.path}/agent.py`) });
     const [reached, paused] = [latch(), latch()];
     const model = await project.model(async (request) => {
       if (taskOf(request) === ACCESS_PROMPT) return { content: "OK" };
@@ -98,7 +100,7 @@ describe("an interrupted episode", () => {
       if (turnOf(request) === 1) await paused.opened;
       return follow(request, [bash("true"), SOLVE]);
     });
-    const executor = { ...model.settings, agent };
+    const executor = { ...model.settings, agent: { ...agent, path } };
     const run = await pawl.eval({ tasks, executor, sandbox: project.sandbox });
     await reached.opened;
     await pawl.pause(run.id);
@@ -106,6 +108,7 @@ describe("an interrupted episode", () => {
     await untilStatus(project, run.id, { state: "paused" });
     expect(model.requests.filter((request) => taskOf(request) !== ACCESS_PROMPT)).toHaveLength(2);
 
+    project.write("copy", { "agent.py": "raise SystemExit(1)" });
     await pawl.resume(run.id);
     const { result, spent } = await run.wait();
     const { grade, transcript } = await pawl.episode(result.episodes[0].id);

@@ -5,7 +5,8 @@ import { commandAgent } from "../../src/executors/command.js";
 import { DIALECTS } from "../../src/models/dialects.js";
 import { Forwarder } from "../../src/models/forwarder.js";
 import { apisOf } from "../../src/models/routes.js";
-import { Calls, ImpatientAgentError } from "../../src/outside/calls.js";
+import { Calls } from "../../src/outside/calls.js";
+import { ImpatientAgentError } from "../../src/outside/errors.js";
 import { openGateway } from "../../src/outside/gateway.js";
 import { StepReader } from "../../src/outside/steps.js";
 import { startModelServer } from "../support/model-server.js";
@@ -48,7 +49,7 @@ async function connect(provider, pay = (call) => call()) {
     hungUp = hasHungUp;
     return calls.answer(request, hasHungUp);
   });
-  opened.push(server, gateway, { close: () => calls.clock.stop() });
+  opened.push(server, gateway, { close: () => calls.end() });
   const dispatcher = new Agent({ connect: { socketPath: gateway.socketPath } });
   const send = (url, init) => fetch(url, { ...init, dispatcher });
   const post = (body, { path = forwarder.wires[0].route, ...init } = {}) =>

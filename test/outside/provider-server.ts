@@ -20,12 +20,18 @@ const APIS = {
       model: "scripted",
       content: [
         { type: "thinking", thinking: "Let me see.", signature: "signed" },
-        call
-          ? { type: "tool_use", id: `toolu_${id}`, name: call.name, input: call.args }
-          : { type: "text", text: "Done." },
+        ...eachCall(id, call, (id, call) =>
+          call
+            ? { type: "tool_use", id: `toolu_${id}`, name: call.name, input: call.args }
+            : { type: "text", text: "Done." },
+        ),
       ],
       stop_reason: call ? "tool_use" : "end_turn",
-      usage: { input_tokens: 60, cache_read_input_tokens: 40, output_tokens: 10 },
+      usage: {
+        input_tokens: 60 + (call?.tokens ?? 0),
+        cache_read_input_tokens: 40,
+        output_tokens: 10,
+      },
     }),
   },
   "/v1/responses": {
@@ -37,12 +43,16 @@ const APIS = {
       created_at: 0,
       model: "scripted",
       status: "completed",
-      output: [{ id: `item_${id}`, status: "completed", ...responseItem(id, call) }],
+      output: eachCall(id, call, (id, call) => ({
+        id: `item_${id}`,
+        status: "completed",
+        ...responseItem(id, call),
+      })),
       usage: {
-        input_tokens: 100,
+        input_tokens: 100 + (call?.tokens ?? 0),
         input_tokens_details: { cached_tokens: 40 },
         output_tokens: 10,
-        total_tokens: 110,
+        total_tokens: 110 + (call?.tokens ?? 0),
       },
     }),
   },
@@ -89,6 +99,11 @@ const APIS = {
   },
 };
 
+const eachCall = (id, calls, write) =>
+  Array.isArray(calls)
+    ? calls.map((call, index) => write(`${id}_${index}`, call))
+    : [write(id, calls)];
+
 function chatMessage(id, call) {
   if (!call) return { role: "assistant", content: "Done." };
   const named = { name: call.name, arguments: JSON.stringify(call.args) };
@@ -103,7 +118,7 @@ function responseItem(id, call) {
     const content = [{ type: "output_text", text: "Done.", annotations: [] }];
     return { type: "message", role: "assistant", content };
   }
-  const named = { call_id: `call_${id}`, name: call.name };
+  const named = { call_id: `call_${id}`, name: call.name, namespace: call.namespace };
   return typeof call.args === "string"
     ? { type: "custom_tool_call", ...named, input: call.args }
     : { type: "function_call", ...named, arguments: JSON.stringify(call.args) };
@@ -112,6 +127,7 @@ function responseItem(id, call) {
 /**
  * The makers' APIs on loopback. The handler returns a call, nothing to end the turn, or
  * `{ status, body }`. Every answer counts 100 tokens in, 40 of them cached, and 10 out.
+ * Messages and Responses also take a list of calls, and further `tokens` in a call.
  */
 export async function startProviderServer(handler) {
   const requests = [];

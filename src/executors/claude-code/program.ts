@@ -10,6 +10,7 @@ import {
 import { isNative, platformPackage } from "../native.js";
 import { AGENT_HOME, MOUNTED, PLACEHOLDER_KEY, PROGRAM_HOME, RELAY_URL } from "../places.js";
 import { claudeCodeLayout } from "./layout.js";
+import { claudeCodeMemory } from "./memory.js";
 
 const NPM_PACKAGE = "@anthropic-ai/claude-code";
 const SETTINGS_FILE = "settings.json";
@@ -35,6 +36,7 @@ export const claudeCode: Program = {
     },
   },
   layout: claudeCodeLayout,
+  memory: claudeCodeMemory,
   escapeTask: escapeSlashCommand,
   launch({ provider, model, commandTimeoutSeconds }): Launch {
     const connection = {
@@ -49,6 +51,8 @@ export const claudeCode: Program = {
       API_FORCE_IDLE_TIMEOUT: "0",
       CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: String(PATIENCE_MS),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      // Each request then says whether it is a turn, a summary or a side call.
+      CLAUDE_CODE_GATEWAY_HINT_HEADERS: "1",
       // It takes the gateway for Anthropic's own server, and the clouds refuse betas that they lack.
       ...(["bedrock", "vertex"].includes(provider) && {
         CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1",

@@ -18,6 +18,7 @@ import {
 } from "../places.js";
 import { readSettings } from "../settings-file.js";
 import { codexLayout } from "./layout.js";
+import { codexMemory } from "./memory.js";
 
 const NPM_PACKAGE = "@openai/codex";
 const EXECUTABLE = `${MOUNTED.program}/bin/codex`;
@@ -28,9 +29,9 @@ const SCRIPT_RUNNER = "/pawl/codex-script.mjs";
 const BEYOND_THE_RUNNER =
   /(?<![\w./])(tools(\[|\.(?!exec_command\b|apply_patch\b)\w+\()|(store|load|yield_control)\()/;
 
+// Not --ephemeral: a subagent is given its parent's conversation from the session file.
 const OPTIONS = [
   "--skip-git-repo-check",
-  "--ephemeral",
   // Codex's own sandbox needs namespaces, which Pawl's does not allow.
   "--dangerously-bypass-approvals-and-sandbox",
   // A user grants these two once, and the project's settings and hooks count only after that.
@@ -71,6 +72,7 @@ export const codex: Program = {
     },
   },
   layout: codexLayout,
+  memory: codexMemory,
   replay: {
     // Codex applies a patch when it is started under this name.
     files: [{ kind: "symlink", path: "bin/apply_patch", target: EXECUTABLE }],
