@@ -4,8 +4,8 @@ import { type Message, NO_USAGE, type Reply, type ToolSpec } from "../domain/mes
 import { commandsOf } from "../domain/trace.js";
 import { type Completion, ModelError, type ModelRequest, refusalOf } from "../models/model.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { awakeMs } from "../system/awake-clock.js";
 import type { Charge } from "../store/ledger.js";
+import { awakeMs } from "../system/awake-clock.js";
 import type { Journal } from "./journal.js";
 import type { Recording } from "./recorder.js";
 

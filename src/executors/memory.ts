@@ -54,8 +54,10 @@ export type Memory = {
   /** The jobs that go on after these steps, which end the conversation. Older ones come first. */
   jobsAfter(jobs: readonly Job[], steps: readonly Step[], conversation: readonly Json[]): Job[];
   notesAfter(notes: Notes, steps: readonly Step[], conversation: readonly Json[]): Notes;
-  /** An answer of the program's API that makes these calls, and says that the context holds so many tokens. */
-  answerWith(calls: readonly ToolCall[], tokens: number): Json;
+  /** Its reminders depend on how many turns the model has taken, and in which it said something. */
+  countsTurns?: true;
+  /** An answer of the program's API that makes these calls, and says that the context holds `tokens`. */
+  answerWith(calls: readonly ToolCall[], says: { text: string; tokens: number }): Json;
   /** The conversation as it stands once more follows it. */
   asHistory?(conversation: readonly Json[]): Json[];
 };

@@ -94,7 +94,7 @@ export class Calls {
     return this.clock.without(async () => {
       const { repeated, thread } = admitted;
       if (!repeated) await this.noting(() => this.note(admitted));
-      else if (thread?.name === MAIN) this.steps.rebase(request.headers[FILES_HEADER]?.toString());
+      else if (thread?.name === MAIN) this.steps.rebase(this.keeper?.files);
       return repeated?.answer ?? this.buying(() => this.buy(admitted, hungUp));
     });
   }
@@ -134,7 +134,7 @@ export class Calls {
     }
 
     const { answer, reply, usage, usd, durationMs } = outcome;
-    (await this.keeper?.prepareAnswer(admitted, answer, reply.toolCalls))?.();
+    (await this.keeper?.prepareAnswer(admitted, answer, reply))?.();
     this.steps.expect(reply.toolCalls);
     this.clock.charge(durationMs);
     this.tokens += usage.inputTokens + usage.outputTokens;

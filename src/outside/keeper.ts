@@ -1,5 +1,5 @@
 import { hashBytes } from "../domain/hash.js";
-import type { ToolCall } from "../domain/messages.js";
+import type { Reply, ToolCall } from "../domain/messages.js";
 import type { Caller, Memory } from "../executors/memory.js";
 import { FILES_HEADER } from "../executors/places.js";
 import type { ForeignRequest } from "../models/forwarder.js";
@@ -36,19 +36,19 @@ export type Admitted = {
 
 /** Stores a program's conversations and its sandbox at each request, and hands them to a later process. */
 export class Keeper {
+  /** The working directory's fingerprint at the latest request. */
+  files: string | undefined;
   private readonly threads: Threads;
   private readonly takeover: Takeover | undefined;
   private readonly stored = new Set<string>();
-  private files: unknown;
 
   constructor(private readonly options: KeeperOptions) {
     const { memory, sandbox, checkpoints, recorded, over } = options;
     const latest = { checkpoint: UNCHANGED, order: 0 };
-    const blank = { latest, threads: {}, starts: [], servers: {}, hasStranger: false };
+    const blank = { latest, threads: {}, starts: [], servers: {}, pids: [], hasStranger: false };
     this.threads = new Threads(memory, recorded ?? blank);
     const stage: Stage = {
-      lay: (checkpoint) => checkpoints.lay(checkpoint),
-      restore: (checkpoint) => checkpoints.restore(checkpoint),
+      checkpoints,
       survey: () => surveyProcesses(sandbox),
       conversationOf: ({ conversation }) => Promise.all(conversation.map((at) => this.get(at))),
     };
@@ -67,18 +67,22 @@ export class Keeper {
   /** `cues` answer a request that the model is not to see. */
   async admit(request: ForeignRequest): Promise<Admitted | { cues: Json }> {
     const { threads, takeover } = this;
-    const { memory } = this.options;
+    const { memory, sandbox, fingerprint } = this.options;
     const conversation = objectsIn(request.body[memory.field]);
     const caller = memory.callerOf(request.headers);
     const name = caller && threads.nameOf(caller, conversation);
-    const thread = caller && name !== undefined ? { name, kind: caller.kind } : undefined;
-    if (caller && !thread) this.standing.hasStranger = true;
+    const outputs = request.wire.outputsIn(request.body);
+    const named = caller && name !== undefined ? { name, kind: caller.kind } : undefined;
+    const thread =
+      named && !takeover?.isDue(named.name) && threads.isPartial(named, outputs)
+        ? undefined
+        : named;
+    if (caller && !named) this.standing.hasStranger = true;
     if (!takeover) return { request, thread };
 
     let repeated: Admitted["repeated"];
     if (thread) await takeover.awaitParent(thread.name);
     if (thread && takeover.isDue(thread.name)) {
-      const outputs = request.wire.outputsIn(request.body);
       const cues = await takeover.cuesFor(thread.name, {
         kind: thread.kind,
         conversation,
@@ -87,7 +91,7 @@ export class Keeper {
       if (cues) return { cues };
       const { answer, awaited } = this.standing.threads[thread.name] as Thread;
       threads.offer(awaited);
-      if (thread.name === MAIN) this.files = request.headers[FILES_HEADER];
+      if (thread.name === MAIN) this.files = await readFrozen(sandbox, fingerprint);
       repeated = { answer: answer ? this.forProgram(await this.get(answer), awaited) : undefined };
     }
     const seen = takeover.splices.apply(conversation, name, caller?.kind);
@@ -108,7 +112,7 @@ export class Keeper {
     // Another thread's command may have begun since the relay looked.
     const isAlone = Object.keys(this.standing.threads).every((name) => name === thread.name);
     const filesChanged = !isAlone && this.files !== (await readFrozen(sandbox, fingerprint));
-    this.files = request.headers[FILES_HEADER];
+    this.files = request.headers[FILES_HEADER]?.toString();
     const found = { conversation, hashes, outputs, checkpoint, filesChanged, processes };
     return (): void => this.threads.arrive({ ...thread, ...found });
   }
@@ -117,11 +121,11 @@ export class Keeper {
   async prepareAnswer(
     { thread }: Admitted,
     answer: Json,
-    calls: readonly ToolCall[],
+    reply: Reply,
   ): Promise<(() => void) | undefined> {
     if (!thread) return undefined;
     const hash = await this.put(answer);
-    return (): void => this.threads.answered(thread.name, hash, calls);
+    return (): void => this.threads.answered(thread.name, hash, reply);
   }
 
   /** A limit has ended every process, perhaps in the middle of a step. */

@@ -20,6 +20,7 @@ const PROCESS = /^process (\d+) (\d+) (\S+) (.*)$/gm;
 const LISTENING = /^ *\d+: \w+:(\w+) \S+ 0A(?: +\S+){5} +(\d+) /gm;
 
 export type Processes = {
+  pids: number[];
   /** Those that the command which started them has left behind. */
   detached: number[];
   /** For each listening port, a name that also stands for its process's directory and command. */
@@ -42,6 +43,7 @@ export async function surveyProcesses(sandbox: Sandbox): Promise<Processes> {
     return holder ? hashValue([port, holder.what]) : [];
   });
   return {
+    pids: processes.map(({ pid }) => pid),
     detached: processes.filter(({ parent }) => parent === "1").map(({ pid }) => pid),
     servers: [...new Set(servers)],
   };

@@ -18,6 +18,8 @@ const threadSchema = z.object({
   /** The hashes of its items, and of the answer if one has come. */
   conversation: z.array(z.string()),
   answer: z.string().optional(),
+  /** For each of its turns so far, whether the model wrote any text. */
+  spoke: z.array(z.boolean()),
   /** The answer's calls. */
   awaited: z.array(toolCallSchema),
   /** Another thread's checkpoint may hold a part of their work. */
@@ -45,6 +47,8 @@ export const standingSchema = z.object({
   starts: z.array(startSchema),
   /** For each server that listens, the order of the first checkpoint at which it did. */
   servers: z.record(z.string(), z.number()),
+  /** The ids of all the processes that the agent's commands have left. */
+  pids: z.array(z.number()),
   /** A thread that no known call started has spoken since the main one. */
   hasStranger: z.boolean(),
 });

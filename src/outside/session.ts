@@ -92,8 +92,9 @@ export async function withSession<T>(
     steps.rebase(await fingerprint());
     if (memory && keeping) {
       const { pieces } = keeping;
-      const checkpoints = await Checkpoints.begin(sandbox, pieces);
-      checkpoints.ignores = memory.isPrivate;
+      const checkpoints = await Checkpoints.begin(sandbox, pieces, {
+        passesOver: memory.isPrivate,
+      });
       const recorded = earlier?.standing;
       calls.keeper = new Keeper({
         memory,

@@ -4,7 +4,7 @@
  */
 
 import type { Caller, Memory } from "../executors/memory.js";
-import type { Json } from "../models/json.js";
+import { type Json, objectsIn } from "../models/json.js";
 import type { Aliases } from "./aliases.js";
 import { CannotGoOnError } from "./errors.js";
 
@@ -18,8 +18,9 @@ type Splice = {
   name: string;
   kind: Caller["kind"];
   recorded: readonly Json[];
-  /** The items after the last cue that the recorded ones also replace. */
-  trailing: number;
+  /** What the program sent in its place, and where in that the last cue ends. */
+  cued: readonly Json[];
+  end: number;
   /** The model has been asked to sum the conversation up, so later requests may do without it. */
   summedUp: boolean;
 };
@@ -36,14 +37,8 @@ export class Splices {
   add(name: string, kind: Caller["kind"], recorded: readonly Json[], cued: readonly Json[]): void {
     const last = lastCue(cued);
     if (!last) throw unrecognised();
-    const trailing = cued.length - last.end;
-    this.bySeries.set(last.series, {
-      name,
-      kind,
-      recorded,
-      trailing,
-      summedUp: kind === "summary",
-    });
+    const summedUp = kind === "summary";
+    this.bySeries.set(last.series, { name, kind, recorded, cued, end: last.end, summedUp });
   }
 
   /** A subagent or a side call that inherits the cues gets the recorded conversation too. */
@@ -54,14 +49,30 @@ export class Splices {
     if (own && own !== splice && !own.summedUp) throw unrecognised();
     if (!last || !splice) return this.aliases.forModel([...conversation]);
 
-    const rest = conversation.slice(last.end + (own === splice ? splice.trailing : 0));
-    // With nothing after them, the program has put its question among the cues' results.
-    if (rest.length === 0 ? splice.kind !== kind : splice.kind === "summary") throw unrecognised();
-    if (own === splice) splice.summedUp = kind === "summary";
-    if (rest.length === 0) return [...splice.recorded];
+    const isOwn = own === splice;
+    if (isOwn && kind === "turn" && last.end !== splice.end) throw unrecognised();
+    if (isOwn) splice.summedUp = kind === "summary";
+    if (isOwn && kind === splice.kind && conversation.length === splice.cued.length)
+      return [...splice.recorded];
+    if (splice.kind === "summary") throw unrecognised();
+
     const history = this.memory.asHistory?.(splice.recorded) ?? splice.recorded;
-    return [...history, ...this.aliases.forModel(rest)];
+    // The notices that followed the cues are left out too, but never the request's last word.
+    const end = isOwn ? last.end + splice.cued.length - splice.end : last.end;
+    const rest = conversation.slice(Math.max(last.end, Math.min(end, conversation.length - 1)));
+    if (rest.length > 0) return [...history, ...this.aliases.forModel(rest)];
+    return withQuestion(history, conversation.at(-1) as Json);
   }
+}
+
+/** A program may put its question at the end of the message that holds the cues' results. */
+function withQuestion(history: readonly Json[], message: Json): Json[] {
+  const question = objectsIn(message.content).at(-1);
+  if (!question || lastCue([question])) throw unrecognised();
+  const last = history.at(-1);
+  if (!last || last.role !== message.role || !Array.isArray(last.content))
+    return [...history, { ...message, content: [question] }];
+  return [...history.slice(0, -1), { ...last, content: [...last.content, question] }];
 }
 
 function lastCue(conversation: readonly Json[]): { series: number; end: number } | undefined {

@@ -9,8 +9,9 @@ import type { ToolCall } from "../domain/messages.js";
 import type { Caller, Cue, Job, Memory } from "../executors/memory.js";
 import type { Json } from "../models/json.js";
 import type { ToolOutput } from "../models/wire/wire.js";
+import type { Checkpoints } from "../sandbox/checkpoints.js";
 import { awakeMs } from "../system/awake-clock.js";
-import { Aliases } from "./aliases.js";
+import { Aliases, CUE_TOOL } from "./aliases.js";
 import { CannotGoOnError } from "./errors.js";
 import type { Processes } from "./processes.js";
 import { MAIN, type Thread } from "./progress.js";
@@ -21,8 +22,7 @@ const SERVERS_MS = 60_000;
 const LOOK_AGAIN_MS = 50;
 /** More than any context holds, so that the program asks for a summary. */
 const FULL_CONTEXT = 10_000_000;
-/** No program has this tool, so it runs no hook and leaves only its id in the conversation. */
-const NOTHING: Cue = { name: "pawl_cue", args: {} };
+const NOTHING: Cue = { name: CUE_TOOL, args: {} };
 
 /** A request as the program wrote it. */
 export type Heard = {
@@ -32,9 +32,7 @@ export type Heard = {
 };
 
 export type Stage = {
-  /** Lays the checkpoints up to this one over the sandbox. */
-  lay(checkpoint: string): Promise<void>;
-  restore(checkpoint: string): Promise<void>;
+  checkpoints: Pick<Checkpoints, "lay" | "repair" | "restore">;
   survey(): Promise<Processes>;
   conversationOf(thread: Thread): Promise<Json[]>;
 };
@@ -42,8 +40,8 @@ export type Stage = {
 /** Yields answers for the program, and is given the request that follows each. */
 type Dialogue<Result = void> = AsyncGenerator<Json, Result, Heard>;
 
-/** What one thread's cues have brought about so far. */
-type Series = { number: number; thread: Thread; cues: number; jobs: Job[] };
+/** One thread's cues so far and their jobs, and for each answer still to come, whether it has text. */
+type Series = { number: number; thread: Thread; cues: number; jobs: Job[]; spoke: boolean[] };
 
 export class Takeover {
   readonly aliases = new Aliases();
@@ -62,7 +60,10 @@ export class Takeover {
     private readonly over: AbortSignal,
   ) {
     this.splices = new Splices(memory, this.aliases);
+    const { starts, pids, latest } = threads.standing;
     this.due = new Map(Object.entries(threads.standing.threads));
+    const main = this.due.get(MAIN);
+    if (main && starts.length > 0) main.notes[`pids ${latest.order}`] = lossOfPids(pids);
     this.losses = [...this.due.values()].flatMap(({ notes }) => Object.values(notes));
   }
 
@@ -95,7 +96,14 @@ export class Takeover {
 
   private async *lead(name: string, number: number): Dialogue {
     const thread = this.due.get(name) as Thread;
-    const series: Series = { number, thread, cues: 0, jobs: [] };
+    const { starts, latest } = this.threads.standing;
+    const needed = 1 + (name === MAIN ? starts.length : 0);
+    const turns = this.memory.countsTurns
+      ? thread.spoke.slice(0, thread.answer ? -1 : undefined)
+      : [];
+    const spoke = [...Array<boolean>(Math.max(0, needed - turns.length)).fill(true), ...turns];
+    const series: Series = { number, thread, cues: 0, jobs: [], spoke };
+    while (spoke.length > needed) yield* this.cue(series, [NOTHING], 0);
     if (name === MAIN) yield* this.rebuildSandbox(series);
 
     let release = (): void => {};
@@ -111,6 +119,11 @@ export class Takeover {
     const heard = yield* this.cue(series, [NOTHING, ...remembered, ...thread.subagents], tokens);
     if (heard.kind !== thread.kind)
       throw new CannotGoOnError("its program did not ask for the same summary again");
+    if (name === MAIN) {
+      // The cues, and the hooks that they set off, have written to the files again.
+      await this.stage.checkpoints.repair();
+      await this.stage.checkpoints.restore(latest.checkpoint);
+    }
     const recorded = await this.stage.conversationOf(thread);
     this.splices.add(name, thread.kind, recorded, heard.conversation);
     release();
@@ -123,12 +136,12 @@ export class Takeover {
     threads.newlyDetached(await stage.survey());
     for (const start of starts.toSorted((a, b) => a.before.order - b.before.order)) {
       await this.awaitServers(start.before.order);
-      await stage.lay(start.before.checkpoint);
+      await stage.checkpoints.lay(start.before.checkpoint);
       yield* this.cue(series, [...(start.directory ? [start.directory] : []), ...start.calls], 0);
       start.detached = threads.newlyDetached(await stage.survey());
     }
     await this.awaitServers(latest.order);
-    await stage.restore(latest.checkpoint);
+    await stage.checkpoints.lay(latest.checkpoint);
   }
 
   private async *cue(
@@ -137,7 +150,10 @@ export class Takeover {
     tokens: number,
   ): Dialogue<Heard> {
     const calls = cues.map((cue) => ({ ...cue, id: cueId(series.number, series.cues++) }));
-    const heard = yield this.memory.answerWith(calls, tokens);
+    const heard = yield this.memory.answerWith(calls, {
+      text: series.spoke.shift() ? "…" : "",
+      tokens,
+    });
     const earlier = series.jobs;
     series.jobs = this.memory.jobsAfter(earlier, stepsOf(calls, heard.outputs), heard.conversation);
     if (!earlier.every((job) => series.jobs.includes(job))) throw otherJobs();
@@ -170,6 +186,15 @@ export class Takeover {
       await sleep(LOOK_AGAIN_MS, undefined, { signal: this.over });
     }
   }
+}
+
+/** A process that is started again has another id, and the old one may now be the program's own. */
+function lossOfPids(pids: readonly number[]): Thread["notes"][string] {
+  const ids = ["cat", ...pids].join("|");
+  return {
+    lost: "a process that it knew by its id",
+    neededBy: `(\\b|\\\\n)kill [^;&|]*(<|\\b(${ids})\\b)`,
+  };
 }
 
 function otherJobs(): Error {

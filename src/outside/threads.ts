@@ -1,9 +1,9 @@
-import type { ToolCall } from "../domain/messages.js";
+import type { Reply, ToolCall } from "../domain/messages.js";
 import { type Caller, DIRECTORY, type Job, type Memory, type Step } from "../executors/memory.js";
 import type { Json } from "../models/json.js";
 import type { ToolOutput } from "../models/wire/wire.js";
 import type { Processes } from "./processes.js";
-import { MAIN, type Standing, type Start, type Thread } from "./progress.js";
+import { MAIN, type Standing, type Start } from "./progress.js";
 
 export type Arrival = {
   name: string;
@@ -43,6 +43,15 @@ export class Threads {
     return this.names.get(id);
   }
 
+  /** A summary that leaves out the last step is no place to go on from, as that step's result is unknown. */
+  isPartial(
+    { name, kind }: Pick<Arrival, "name" | "kind">,
+    outputs: readonly ToolOutput[],
+  ): boolean {
+    const awaited = this.standing.threads[name]?.awaited ?? [];
+    return kind === "summary" && stepsOf(awaited, outputs).length < awaited.length;
+  }
+
   /** The program has been given these calls. */
   offer(calls: readonly ToolCall[]): void {
     this.offered.push(...calls.filter((call) => this.startsSubagent(call)));
@@ -67,6 +76,7 @@ export class Threads {
     for (const thread of Object.values(standing.threads))
       thread.halfDone ||= arrival.filesChanged && !thread.awaited.every(memory.isHarmless);
     standing.latest = at;
+    standing.pids = processes.pids;
     standing.hasStranger &&= name !== MAIN;
     standing.servers = Object.fromEntries(
       processes.servers.map((server) => [server, standing.servers[server] ?? at.order]),
@@ -75,6 +85,7 @@ export class Threads {
       kind,
       at,
       conversation: arrival.hashes,
+      spoke: before?.kind === "turn" ? before.spoke : [],
       awaited: [],
       halfDone: false,
       notes: memory.notesAfter(before?.notes ?? {}, steps, conversation),
@@ -97,10 +108,13 @@ export class Threads {
     this.forgetEndedThreads();
   }
 
-  answered(name: string, answer: string, calls: readonly ToolCall[]): void {
+  answered(name: string, answer: string, { content, toolCalls }: Reply): void {
     const thread = this.standing.threads[name];
-    if (thread) Object.assign(thread, { answer, awaited: [...calls] } satisfies Partial<Thread>);
-    this.offer(calls);
+    this.offer(toolCalls);
+    if (!thread) return;
+    thread.answer = answer;
+    thread.awaited = toolCalls;
+    thread.spoke.push(content.trim() !== "");
   }
 
   private startsSubagent(call: ToolCall): boolean {

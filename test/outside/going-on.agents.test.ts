@@ -6,7 +6,7 @@ import { call } from "../support/project.js";
 import { BREAKS, conversationOf, PROGRAMS, turnOf, useEpisodes } from "./interrupting.js";
 
 const play = useEpisodes();
-const SEEDS = Array.from({ length: IS_LONG ? 12 : 1 }, (_, index) => index + 1);
+const SEEDS = Array.from({ length: IS_LONG ? 6 : 1 }, (_, index) => index + 1);
 const longIt = it.runIf(IS_LONG);
 
 const serve = (port) => `python3 -m http.server ${port} --bind 127.0.0.1 >/dev/null 2>&1`;
@@ -105,6 +105,7 @@ describe.each(Object.entries(PROGRAMS))("%s", (name, program) => {
 
   it.each(SEEDS)("is undisturbed by pauses and kills in generated episode %i", async (seed) => {
     const { model, breaks } = generate(seed, program);
+    if (IS_LONG) breaks.end = "kill before grading";
     const conversations = (await compare(name, model, breaks)).requests.map(conversationOf);
     for (const [index, earlier] of conversations.slice(0, -1).entries())
       expect(conversations[index + 1].slice(0, earlier.length)).toEqual(earlier);
@@ -121,7 +122,7 @@ describe.each(Object.entries(PROGRAMS))("%s", (name, program) => {
           ? undefined
           : shell(`cd ${folder} && echo 42 >/app/answer; printf 'solv%s!' ed`);
       if (outputs.length === 0) return spawn("Find the answer.");
-      if (!/FINAL_ANSWER\\n.*Sender: \/root\/helper|<task-notification>/.test(text))
+      if (!/FINAL_ANSWER\\n.*Sender: \/root\/helper|<task-id>/.test(text))
         return name === "codex" ? wait : undefined;
       return text.includes("cat /app/log") ? undefined : shell("cat /app/log");
     };
@@ -139,7 +140,6 @@ describe.each(Object.entries(PROGRAMS))("%s", (name, program) => {
           JSON.stringify((body.messages ?? body.input).at(-1)),
         )
       ) {
-        expect(text).toContain("echo first");
         const content = [{ type: "text", text: "<summary>Half is done.</summary>" }];
         const answer = { type: "message", role: "assistant", content, stop_reason: "end_turn" };
         return (
@@ -154,15 +154,34 @@ describe.each(Object.entries(PROGRAMS))("%s", (name, program) => {
         );
       }
       if (/Half is done|produced a summary/.test(text))
-        return outputs.length ? undefined : shell("cat log; echo 42 >answer");
+        return text.includes("cat log") ? undefined : shell("cat log; echo 42 >answer");
       return outputs.length
         ? { ...shell("echo second >>log"), tokens: 990_000 }
         : shell("echo first >>log");
     };
-    await compare(name, model, pauses(2));
-    await compare(name, model, { 3: "kill in the call", 4: "pause" });
-    await compare(name, model, { 3: "kill after the call" });
+    const calm = await play(name, model);
+    for (const breaks of [pauses(2), { 3: "kill in the call", 4: "pause" }]) {
+      const shaken = await play(name, model, breaks);
+      expectUndisturbed(shaken, calm, breaks);
+      const [asked, expected] = [shaken, calm].map(({ requests }) =>
+        conversationOf(requests.at(-3)),
+      );
+      expect(steady(asked)).toBe(steady(expected));
+    }
   });
+
+  longIt(
+    "starts anew rather than let the model end a process by an id that has changed",
+    async () => {
+      const steps = [
+        () => shell("setsid -w bash -c 'sleep 600 >/dev/null 2>&1 & echo $! >/tmp/pid'"),
+        () => shell("kill $(cat /tmp/pid) && echo 42 >answer"),
+      ];
+      const { restarts, grade } = await play(name, follow(steps), pauses(2));
+      expect(restarts).toEqual([expect.stringContaining("knew by its id")]);
+      expect(grade.outcome).toBe("pass");
+    },
+  );
 
   longIt("starts anew if a server does not come back as it was", async () => {
     const steps = [

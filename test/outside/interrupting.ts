@@ -128,6 +128,11 @@ export function useEpisodes() {
         await append(sequence, entries, charge, ...rest);
         if (charge) killAt("kill after the call", ++stored);
       };
+      const saveWork = claim.saveWork.bind(claim);
+      claim.saveWork = (work) => {
+        killAt("kill before grading", "end");
+        return saveWork(work);
+      };
       const gate = {
         async pay(_role, _settings, send) {
           if (isDue("pause", stored + 1)) throw new PausedError();

@@ -54,12 +54,16 @@ export const claudeCodeMemory: Memory = {
     return Object.assign({}, notes, cue && { [DIRECTORY]: { cue } }, ...steps.map(notesOf));
   },
 
-  answerWith: (calls, tokens) => ({
+  countsTurns: true,
+  answerWith: (calls, { text, tokens }) => ({
     id: `msg_${calls[0]?.id}`,
     type: "message",
     role: "assistant",
     model: "pawl",
-    content: calls.map(({ id, name, args }) => ({ type: "tool_use", id, name, input: args })),
+    content: [
+      ...(text ? [{ type: "text", text }] : []),
+      ...calls.map(({ id, name, args }) => ({ type: "tool_use", id, name, input: args })),
+    ],
     stop_reason: "tool_use",
     usage: { input_tokens: tokens, output_tokens: 0 },
   }),

@@ -57,7 +57,7 @@ export const codexMemory: Memory = {
 
   notesAfter: (notes, steps) => Object.assign({}, notes, ...steps.map(notesOf)),
 
-  answerWith: (calls, tokens) => ({
+  answerWith: (calls, { tokens }) => ({
     id: `resp_${calls[0]?.id}`,
     status: "completed",
     output: calls.map(({ id, name, args }) => ({
