@@ -26,7 +26,7 @@ export class Clock {
   /** Until its first call, a program is only starting, which is not counted against its task. */
   awaitStart(extraMs = 0): void {
     this.stop();
-    this.cancel = afterAwake(START_MS + extraMs, this.onTimeUp);
+    if (!this.ended) this.cancel = afterAwake(START_MS + extraMs, this.onTimeUp);
   }
 
   /** The clock stands still for this work, and runs after it. */

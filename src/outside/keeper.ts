@@ -12,6 +12,8 @@ import { MAIN, type Standing, type Thread } from "./progress.js";
 import { type Stage, Takeover } from "./takeover.js";
 import { Threads } from "./threads.js";
 
+const NO_CHECKPOINT = "its files could not be stored";
+
 export type KeeperOptions = {
   memory: Memory;
   sandbox: Sandbox;
@@ -45,7 +47,7 @@ export class Keeper {
   constructor(private readonly options: KeeperOptions) {
     const { memory, sandbox, checkpoints, recorded, over } = options;
     const latest = { checkpoint: UNCHANGED, order: 0 };
-    const blank = { latest, threads: {}, starts: [], servers: {}, pids: [], hasStranger: false };
+    const blank = { latest, threads: {}, starts: [], servers: {}, pids: [] };
     this.threads = new Threads(memory, recorded ?? blank);
     const stage: Stage = {
       checkpoints,
@@ -77,7 +79,8 @@ export class Keeper {
       named && !takeover?.isDue(named.name) && threads.isPartial(named, outputs)
         ? undefined
         : named;
-    if (caller && !named) this.standing.hasStranger = true;
+    if (caller && !named)
+      this.standing.obstacle = "a subagent was at work that Pawl cannot start again";
     if (!takeover) return { request, thread };
 
     let repeated: Admitted["repeated"];
@@ -106,15 +109,18 @@ export class Keeper {
     const conversation = objectsIn(request.body[memory.field]);
     const hashes: string[] = [];
     for (const item of conversation) hashes.push(await this.put(item));
-    const checkpoint = await checkpoints.take();
+    const checkpoint = await this.take();
     const processes = await surveyProcesses(sandbox);
     const outputs = request.wire.outputsIn(request.body);
     // Another thread's command may have begun since the relay looked.
     const isAlone = Object.keys(this.standing.threads).every((name) => name === thread.name);
     const filesChanged = !isAlone && this.files !== (await readFrozen(sandbox, fingerprint));
     this.files = request.headers[FILES_HEADER]?.toString();
-    const found = { conversation, hashes, outputs, checkpoint, filesChanged, processes };
-    return (): void => this.threads.arrive({ ...thread, ...found });
+    const found = { conversation, hashes, outputs, filesChanged, processes };
+    return (): void => {
+      this.threads.arrive({ ...thread, ...found, checkpoint: checkpoint ?? checkpoints.head });
+      if (checkpoint === undefined) this.standing.obstacle = NO_CHECKPOINT;
+    };
   }
 
   /** Likewise for the model's answer. */
@@ -130,13 +136,19 @@ export class Keeper {
 
   /** A limit has ended every process, perhaps in the middle of a step. */
   async noteStop(): Promise<void> {
-    const checkpoint = await this.options.checkpoints.take();
-    this.standing.latest = { checkpoint, order: this.standing.latest.order + 1 };
+    const checkpoint = await this.take();
+    if (checkpoint === undefined) this.standing.obstacle = NO_CHECKPOINT;
+    else this.standing.latest = { checkpoint, order: this.standing.latest.order + 1 };
   }
 
   forProgram(answer: Json, calls: readonly ToolCall[]): Json {
     this.takeover?.check(calls);
     return this.takeover?.aliases.forProgram(answer) ?? answer;
+  }
+
+  /** An episode that is never interrupted must not fail for want of a checkpoint. */
+  private take(): Promise<string | undefined> {
+    return this.options.checkpoints.take().catch(() => undefined);
   }
 
   private async put(item: Json): Promise<string> {

@@ -49,8 +49,8 @@ export const standingSchema = z.object({
   servers: z.record(z.string(), z.number()),
   /** The ids of all the processes that the agent's commands have left. */
   pids: z.array(z.number()),
-  /** A thread that no known call started has spoken since the main one. */
-  hasStranger: z.boolean(),
+  /** What has kept Pawl from following the agent since the main thread's last request. */
+  obstacle: z.string().optional(),
 });
 export type Standing = z.infer<typeof standingSchema>;
 
@@ -64,9 +64,9 @@ export const progressSchema = z.object({
 export type Progress = z.infer<typeof progressSchema>;
 
 /** Why a new process cannot be brought to where this one stood, if it cannot. */
-export function whyLost({ threads, hasStranger }: Standing): string | undefined {
+export function whyLost({ threads, obstacle }: Standing): string | undefined {
   if (!threads[MAIN]) return "its program did not say whose requests it made";
-  if (hasStranger) return "a subagent was at work that Pawl cannot start again";
+  if (obstacle) return obstacle;
   for (const [name, { halfDone, notes, jobs, subagents }] of Object.entries(threads)) {
     const note = Object.values(notes).find(({ lost, neededBy }) => lost && !neededBy);
     if (note) return `it had ${note.lost}`;

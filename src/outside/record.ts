@@ -17,10 +17,15 @@ export async function openRecord(
   if (hasBegun && lost) throw new CannotGoOnError(lost);
 
   let sequence = journal.length;
+  let hasGap = false;
   return {
     keeping: { pieces: claim.checkpoints, journal, progress },
     async record(entries, charge, reached): Promise<void> {
+      // What follows entries that were not stored would misplace the agent. Its cost still counts.
+      if (hasGap) return claim.append(sequence, [], charge);
+      hasGap = true;
       await claim.append(sequence, entries, charge, reached && JSON.stringify(reached));
+      hasGap = false;
       sequence += entries.length;
     },
   };

@@ -77,7 +77,7 @@ export class Threads {
       thread.halfDone ||= arrival.filesChanged && !thread.awaited.every(memory.isHarmless);
     standing.latest = at;
     standing.pids = processes.pids;
-    standing.hasStranger &&= name !== MAIN;
+    if (name === MAIN) standing.obstacle = undefined;
     standing.servers = Object.fromEntries(
       processes.servers.map((server) => [server, standing.servers[server] ?? at.order]),
     );

@@ -83,7 +83,9 @@ function expectUndisturbed(shaken, calm, breaks) {
   expect(shaken.requests).toHaveLength(calm.requests.length + lost(breaks));
   const [seen, expected] = [shaken, calm].map(({ requests }) => requests.at(-1));
   expect(steady(conversationOf(seen))).toBe(steady(conversationOf(expected)));
-  expect([seen.body.system, seen.body.tools]).toEqual([expected.body.system, expected.body.tools]);
+  // Claude Code's first block is a header for billing.
+  const setting = ({ body }) => [body.system?.slice(1), body.tools];
+  expect(setting(seen)).toEqual(setting(expected));
   expect(steady(shaken.journal)).toBe(steady(calm.journal));
   expect(steady(shaken.work.changedFiles.length)).toBe(steady(calm.work.changedFiles.length));
   expect(shaken.work).toMatchObject({ ending: calm.work.ending, turns: calm.work.turns });
@@ -106,7 +108,9 @@ describe.each(Object.entries(PROGRAMS))("%s", (name, program) => {
   it.each(SEEDS)("is undisturbed by pauses and kills in generated episode %i", async (seed) => {
     const { model, breaks } = generate(seed, program);
     if (IS_LONG) breaks.end = "kill before grading";
-    const conversations = (await compare(name, model, breaks)).requests.map(conversationOf);
+    const { requests } = await compare(name, model, breaks);
+    // With the first answer lost there is nothing to go on from, and Codex gives its items new ids.
+    const conversations = requests.slice(lost([breaks[1]])).map(conversationOf);
     for (const [index, earlier] of conversations.slice(0, -1).entries())
       expect(conversations[index + 1].slice(0, earlier.length)).toEqual(earlier);
   });
