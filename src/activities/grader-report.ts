@@ -14,7 +14,7 @@ import { isFinalTest } from "../domain/purpose.js";
 import type { Conclusion } from "../domain/run.js";
 import { distinct, outputsOf } from "../graders/outputs.js";
 import { tryWrongSolutions } from "../graders/test-check.js";
-import { rubricOf } from "../grading/grade.js";
+import { rubricOf } from "../grading/rubric.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { agreementOf, findCollapse, isMistake, measure } from "../search/grader/agreement.js";
 import { seededRandom, shuffled } from "../search/random.js";

@@ -12,7 +12,8 @@ import {
   type Task,
   taskLabelsSchema,
 } from "../domain/task.js";
-import { rubricOf, verifyReference } from "../grading/grade.js";
+import { verifyReference } from "../grading/grade.js";
+import { planOf, rubricOf } from "../grading/rubric.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { createSandboxProvider, resolveSandboxKind } from "../sandbox/providers.js";
 import type { SandboxKind } from "../sandbox/sandbox.js";
@@ -136,11 +137,8 @@ export async function admitSuite(
         await content.dropAdmission(key);
         return { id: identity.id, reason: admission.rejected };
       }
-      const { manifest, controls = [], ...rubric } = admission.rubric;
       const grading = {
-        ...rubric,
-        manifest: await content.putJson(manifest),
-        ...(controls.length > 0 && { controls: await content.putJson(controls) }),
+        ...(await planOf(admission.rubric, content)),
         ...("equipment" in offered && { equipment: await content.putJson(offered.equipment) }),
       };
       await content.putAdmission(key, grading);

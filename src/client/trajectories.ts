@@ -10,7 +10,7 @@ import { PROVIDERS } from "../domain/model-settings.js";
 import { purposes } from "../domain/purpose.js";
 import type { RunTask } from "../domain/run.js";
 import { stepsOf } from "../domain/trace.js";
-import { rubricOf } from "../grading/grade.js";
+import { rubricOf } from "../grading/rubric.js";
 import { TaskBench } from "../grading/task-bench.js";
 import { loadHarness } from "../harness/load.js";
 import type { SandboxKind } from "../sandbox/sandbox.js";

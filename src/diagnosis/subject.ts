@@ -4,7 +4,7 @@ import { outsideAgentOf } from "../domain/agent-settings.js";
 import { InputError } from "../domain/errors.js";
 import type { RunTask } from "../domain/run.js";
 import { stepsOf } from "../domain/trace.js";
-import { rubricOf } from "../grading/grade.js";
+import { rubricOf } from "../grading/rubric.js";
 import { type BenchOptions, TaskBench } from "../grading/task-bench.js";
 import { loadHarness } from "../harness/load.js";
 import { furnishingsFor } from "../outside/furnishings.js";

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { type FileEntry, textFile } from "../domain/files.js";
 import { GRADER_LIMITS, type JudgedItem, type LabelledItem } from "../domain/grader.js";
-import { gradeChanges, type Rubric } from "../grading/grade.js";
+import { gradeChanges } from "../grading/grade.js";
+import type { Rubric } from "../grading/rubric.js";
 import type { TaskBench } from "../grading/task-bench.js";
 import type { Random } from "../search/random.js";
 import { mutantsOf } from "./mutants.js";

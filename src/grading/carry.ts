@@ -1,6 +1,7 @@
 import { MAX_TREE_BYTES } from "../sandbox/archive.js";
 import type { Changes } from "./changes.js";
-import { gradeChanges, type Rubric } from "./grade.js";
+import { gradeChanges } from "./grade.js";
+import type { Rubric } from "./rubric.js";
 import type { TaskBench } from "./task-bench.js";
 
 /** An agent's changes. What does not fit their room is carried only if the tests need it to pass. */

@@ -1,18 +1,10 @@
-import { z } from "zod";
-import { EVERY_PATH, type Grade, type GradingPlan } from "../domain/episode.js";
+import { EVERY_PATH, type Grade } from "../domain/episode.js";
 import type { FileEntry } from "../domain/files.js";
 import { firstFew } from "../domain/lists.js";
-import {
-  type Changes,
-  guardedPaths,
-  hashOfChanges,
-  isTestFile,
-  type Manifest,
-  manifestSchema,
-  without,
-} from "./changes.js";
-import { type Control, controlSchema, tamperingIn } from "./controls/control.js";
+import { type Changes, guardedPaths, hashOfChanges, isTestFile, without } from "./changes.js";
+import { tamperingIn } from "./controls/control.js";
 import { harmlessEdits } from "./package-json.js";
+import type { Rubric } from "./rubric.js";
 import type { Checking, TaskBench, Workspace } from "./task-bench.js";
 import { tampered, type Verdict } from "./verifier.js";
 
@@ -22,23 +14,7 @@ const TIMEOUTS = 2;
 const LISTED_PATHS = 5;
 const OWN_PACKAGE = /^(?!(.*\/)?node_modules\/)(.*\/)?package\.json$/;
 
-export type Rubric = Omit<GradingPlan, "manifest" | "controls"> & {
-  manifest: Manifest;
-  controls?: Control[];
-};
-
 type Verify = (checking: Checking) => Promise<Verdict>;
-
-export async function rubricOf(
-  { manifest, controls, ...plan }: GradingPlan,
-  content: { getJson<T>(hash: string, schema: z.ZodType<T>): Promise<T> },
-): Promise<Rubric> {
-  return {
-    ...plan,
-    manifest: await content.getJson(manifest, manifestSchema),
-    controls: controls ? await content.getJson(controls, z.array(controlSchema)) : [],
-  };
-}
 
 /** Grades an agent's files in a fresh sandbox, with tests and runner configuration restored. */
 export async function gradeChanges(

@@ -9,7 +9,8 @@ import {
   USUAL_ROOM,
   without,
 } from "../grading/changes.js";
-import { type Rubric, verifyReference } from "../grading/grade.js";
+import { verifyReference } from "../grading/grade.js";
+import type { Rubric } from "../grading/rubric.js";
 import { readPatch } from "../grading/swe/patch.js";
 import type { Checking, TaskBench } from "../grading/task-bench.js";
 import type { Verdict } from "../grading/verifier.js";

@@ -6,6 +6,7 @@ import { gradeActions } from "../../src/diagnosis/replayer.js";
 import { textFile } from "../../src/domain/files.js";
 import { NO_USAGE } from "../../src/domain/messages.js";
 import { commandsOf, stepsOf } from "../../src/domain/trace.js";
+import { planOf } from "../../src/grading/rubric.js";
 import { TaskBench } from "../../src/grading/task-bench.js";
 import { loadHarness } from "../../src/harness/load.js";
 import { AnalysisShell } from "../../src/optimizer/shell.js";
@@ -46,7 +47,7 @@ const benchUntil = (signal?) =>
     signal,
   });
 const { rubric } = await admit(benchUntil(), true);
-const plan = { ...rubric, manifest: await store.content.putJson(rubric.manifest) };
+const plan = await planOf(rubric, store.content);
 const plain = await loadHarness({ "AGENTS.md": "Work." });
 
 class Interrupted extends Error {}
