@@ -7,7 +7,7 @@ import { NO_TASK } from "../domain/episode.js";
 import { PROMPT_FILE } from "../harness/layout.js";
 import { ModelError } from "../models/model.js";
 import type { Conversation } from "../qa/desk.js";
-import { StateLostError } from "../sandbox/checkpoints.js";
+import { StateLostError } from "../sandbox/sandbox.js";
 import { PausedError, throughGate } from "./gate.js";
 import type { RunContext } from "./run-context.js";
 

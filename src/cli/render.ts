@@ -51,7 +51,7 @@ function renderDetectable({
   families,
   repeats,
 }: NonNullable<Estimate["detectable"]>): string {
-  const size = `${plural(tasks, "task")}${families < tasks ? ` in ${families} families` : ""}`;
+  const size = `${plural(tasks, "task")}${families < tasks ? ` in ${families} ${families === 1 ? "family" : "families"}` : ""}`;
   return effect === null
     ? `The comparison, on ${size}, is too small for any verdict but undecided.`
     : `The comparison, on ${size} with ${plural(repeats, "repeat")}, can detect a gain of about ${Math.ceil(100 * effect)} points or more (four times in five).`;

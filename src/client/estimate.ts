@@ -99,12 +99,18 @@ async function usualEpisodeCost(
   { config: { executor } }: RunSpec,
 ): Promise<Cost | undefined> {
   for (const { id } of (await store.runs.list()).toReversed()) {
-    if ((await store.runs.spec(id)).config.executor.model !== executor.model) continue;
+    const earlier = (await store.runs.spec(id)).config.executor;
+    if (earlier.model !== executor.model) continue;
     const { spent, ledger } = await store.runs.state(id);
     const line = ledger.find(({ role }) => role === "executor");
     if (!line || spent.episodes === 0) continue;
     const tokens = (line.inputTokens + line.outputTokens) / spent.episodes;
-    return { tokens, usd: line.usd ? line.usd / spent.episodes : guess(executor, tokens).usd };
+    // What was paid then knows the share of cached tokens, but holds only at the same price.
+    const isAsPriced = costOf(earlier, GUESSED_CALL) === costOf(executor, GUESSED_CALL);
+    return {
+      tokens,
+      usd: line.usd && isAsPriced ? line.usd / spent.episodes : guess(executor, tokens).usd,
+    };
   }
   return undefined;
 }

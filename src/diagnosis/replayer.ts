@@ -8,10 +8,10 @@ import type { Command, Step } from "../domain/trace.js";
 import { gradeChanges, gradeInPlace } from "../grading/grade.js";
 import type { Rubric } from "../grading/rubric.js";
 import type { Furnishings, TaskBench } from "../grading/task-bench.js";
-import { Checkpoints, type Pieces, StateLostError } from "../sandbox/checkpoints.js";
+import { Checkpoints, type Pieces } from "../sandbox/checkpoints.js";
 import { Jobs } from "../sandbox/jobs.js";
 import { restoreState } from "../sandbox/restore.js";
-import { type Sandbox, TooLargeError } from "../sandbox/sandbox.js";
+import { type Sandbox, StateLostError, TooLargeError } from "../sandbox/sandbox.js";
 import { type Shortcut, shortcutFor } from "./shortcut.js";
 
 const REPORTED_OUTPUT = 2000;

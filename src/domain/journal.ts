@@ -15,6 +15,8 @@ const backgroundSchema = z.object({
   /** Without their descendants. */
   processes: z.array(z.object({ pid: z.number().int(), job: z.number() })),
   ports: z.array(z.number()),
+  /** Grows whenever those processes read anything, or a packet arrives. */
+  heard: z.number().optional(),
 });
 export type Background = z.infer<typeof backgroundSchema>;
 

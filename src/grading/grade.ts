@@ -115,7 +115,12 @@ export async function settle(
     verdict.outcome === "pass" &&
     !(await isReference?.()) &&
     (await doubt(bench, rubric, verdict, verify));
-  const { halted, report: _, ...grade } = tampering ? tampered(verdict, tampering) : verdict;
+  const {
+    halted,
+    report: _,
+    patches: __,
+    ...grade
+  } = tampering ? tampered(verdict, tampering) : verdict;
   if (!halted) return grade;
   const reference = bench.task.files.solution.length > 0 && (await verifyReference(bench, rubric));
   if (!reference || reference.outcome === "pass") return { ...grade, outcome: "fail" };
@@ -134,6 +139,10 @@ async function doubt(
     (name) => allowed?.includes(name) === false && expectedTests.includes(name),
   );
   if (excused.length > 0) return `the work made ${firstFew(excused)} an expected failure`;
+  const [patch] = Object.entries(pass.patches ?? {}).filter(
+    ([part]) => rubric.patched?.includes(part) === false,
+  );
+  if (patch) return `${patch[1]} replaces ${patch[0]}, a part of the test framework`;
   for (const control of controls) {
     const tampering = tamperingIn(control, await verify({ ...rubric, planted: control.files }));
     if (!tampering) continue;

@@ -14,6 +14,7 @@ import {
 import { quote } from "../system/shell.js";
 import { type Changes, changesSince, type Manifest } from "./changes.js";
 import type { PlantedFile } from "./controls/control.js";
+import { patchesIn, WATCH_FILES, watching } from "./patch-watch.js";
 import { LOGS, ResultPlace } from "./result-place.js";
 import { installServers } from "./servers.js";
 import { readPatch } from "./swe/patch.js";
@@ -117,11 +118,11 @@ export class TaskBench {
             HOUSEKEEPING_SECONDS,
           );
           await sandbox.upload(TESTS, this.testsFor(checking, place));
-          await sandbox.upload(place.path, []);
+          await sandbox.upload(place.path, this.isWatched(checking) ? WATCH_FILES : []);
           const planted = plantedIn("workdir", checking);
           if (planted.length > 0) await sandbox.upload(sandbox.workdir, planted);
           const variables = assignments(this.expand(task.verifier.variables));
-          const script = `${pristine?.output ?? ""}\n${checking.strict ? NAMING : ""}cd ${quote(sandbox.workdir)} && env ${variables} ${launch(TESTS, task.files.tests, "test.sh")}`;
+          const script = `${pristine?.output ?? ""}\n${this.prelude(checking, place, sandbox)}cd ${quote(sandbox.workdir)} && env ${variables} ${launch(TESTS, task.files.tests, "test.sh")}`;
           return this.runTests(
             sandbox,
             `/usr/bin/env -i /bin/bash -c ${quote(script)}`,
@@ -153,7 +154,10 @@ export class TaskBench {
       variables: this.expand({ ...task.variables, ...task.verifier.variables }),
       user: task.verifier.user,
       network: network && this.mayUseNetwork,
-      uploads: { [TESTS]: this.testsFor(checking, place), [place.path]: [] },
+      uploads: {
+        [TESTS]: this.testsFor(checking, place),
+        [place.path]: this.isWatched(checking) ? WATCH_FILES : [],
+      },
       watch: "nothing" as const,
     };
     return this.inSandbox(open, async (sandbox) => {
@@ -171,7 +175,8 @@ export class TaskBench {
         if (!(error instanceof TooLargeError)) throw error;
         return ungraded("fail", `the agent's files leave no room for the tests: ${error.message}`);
       }
-      const command = (strict ? NAMING : "") + launch(TESTS, task.files.tests, "test.sh");
+      const command =
+        this.prelude(checking, place, sandbox) + launch(TESTS, task.files.tests, "test.sh");
       return this.runTests(sandbox, command, checking, place);
     });
   }
@@ -190,6 +195,14 @@ export class TaskBench {
     await sandbox.upload("/solution", files.solution);
     const command = `env ${assignments(this.expand(solution.variables))} ${launch("/solution", files.solution, "solve.sh")}`;
     return sandbox.run(command, agent.timeoutSeconds ?? SOLUTION_SECONDS);
+  }
+
+  private isWatched({ strict = false }: Checking): boolean {
+    return strict && !this.task.verifier.apart;
+  }
+
+  private prelude(checking: Checking, place: ResultPlace, { workdir }: Sandbox): string {
+    return this.isWatched(checking) ? NAMING + watching(place.path, workdir) : "";
   }
 
   private testsFor(checking: Checking, place: ResultPlace): FileTree {
@@ -214,7 +227,7 @@ export class TaskBench {
     const { results, forged } = place.read(logs);
     const ended = { ...run, output: place.unnamed(run.output) };
     const read = listedTests ? asHarborLogs(results, listedTests) : results;
-    const verdict = judge(ended, read, expectedTests, heard);
+    const verdict = { ...judge(ended, read, expectedTests, heard), patches: patchesIn(results) };
     if (forged.length > 0) {
       return tampered(verdict, `${firstFew(forged)} was written by the work, not by the verifier`);
     }

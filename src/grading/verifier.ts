@@ -21,6 +21,8 @@ export type Verdict = Grade & {
   halted?: "timeout" | "crash";
   /** The tests as they were reported, before they were held to those expected. */
   report?: TestReport;
+  /** The parts of Python's test frameworks that were replaced, each with the file that did it. */
+  patches?: Record<string, string>;
 };
 
 const requiredSchema = z.array(z.string()).min(1);

@@ -3,8 +3,9 @@ import { Recorder, type Recording } from "../agent/recorder.js";
 import { type FileTree, textFile } from "../domain/files.js";
 import type { EntryOf } from "../domain/journal.js";
 import { commandsOf } from "../domain/trace.js";
-import { type Pieces, StateLostError } from "../sandbox/checkpoints.js";
+import type { Pieces } from "../sandbox/checkpoints.js";
 import type { CommandResult, Sandbox } from "../sandbox/sandbox.js";
+import { StateLostError } from "../sandbox/sandbox.js";
 
 const DIRECTORY = "/pawl";
 const CD_SECONDS = 30;

@@ -19,12 +19,16 @@ const PROCESS = /^process (\d+) (\d+) (\S+) (.*)$/gm;
 /** The port and the inode of a row whose state is 0A. */
 const LISTENING = /^ *\d+: \w+:(\w+) \S+ 0A(?: +\S+){5} +(\d+) /gm;
 
+const CONNECTION = /^ *\d+: \w+:(\w+) \w+:(\w+) (?!0A)/gm;
+
 export type Processes = {
   pids: number[];
   /** Those that the command which started them has left behind. */
   detached: number[];
   /** For each listening port, a name that also stands for its process's directory and command. */
   servers: string[];
+  /** Those to their ports, which stay listed for a minute after they close. */
+  connections: string[];
 };
 
 /** What a script prints while the sandbox's processes stand still. */
@@ -38,13 +42,19 @@ export async function surveyProcesses(sandbox: Sandbox): Promise<Processes> {
   const processes = [...text.matchAll(PROCESS)]
     .map(([, pid, parent, sockets = "", what]) => ({ pid: Number(pid), parent, sockets, what }))
     .sort((a, b) => a.pid - b.pid);
+  const ports = new Set<string | undefined>();
   const servers = [...text.matchAll(LISTENING)].flatMap(([, port, inode]) => {
     const holder = processes.find(({ sockets }) => sockets.includes(`[${inode}]`));
+    if (holder) ports.add(port);
     return holder ? hashValue([port, holder.what]) : [];
   });
   return {
     pids: processes.map(({ pid }) => pid),
     detached: processes.filter(({ parent }) => parent === "1").map(({ pid }) => pid),
     servers: [...new Set(servers)],
+    connections: [...text.matchAll(CONNECTION)]
+      .map(([, ...ends]) => ends)
+      .filter((ends) => ends.some((port) => ports.has(port)))
+      .map((ends) => ends.sort().join()),
   };
 }

@@ -31,13 +31,15 @@ const threadSchema = z.object({
 });
 export type Thread = z.infer<typeof threadSchema>;
 
-/** The calls of one answer, which started something that still runs. */
+/** The calls of one answer, which started or spoke to something that still runs. */
 const startSchema = z.object({
   before: momentSchema,
   directory: cueSchema.optional(),
   calls: z.array(toolCallSchema),
   /** Its processes that are no job of the program's. */
   detached: z.array(z.number()),
+  /** It may have changed what a server, or an MCP server, holds in memory. */
+  spokeTo: z.enum(["server", "mcp"]).optional(),
 });
 export type Start = z.infer<typeof startSchema>;
 

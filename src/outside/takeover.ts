@@ -32,7 +32,7 @@ export type Heard = {
 };
 
 export type Stage = {
-  checkpoints: Pick<Checkpoints, "lay" | "repair" | "restore">;
+  checkpoints: Pick<Checkpoints, "lay" | "repair" | "restore" | "watchNames">;
   survey(): Promise<Processes>;
   conversationOf(thread: Thread): Promise<Json[]>;
 };
@@ -137,7 +137,9 @@ export class Takeover {
     for (const start of starts.toSorted((a, b) => a.before.order - b.before.order)) {
       await this.awaitServers(start.before.order);
       await stage.checkpoints.lay(start.before.checkpoint);
+      const keepNames = await stage.checkpoints.watchNames(latest.checkpoint);
       yield* this.cue(series, [...(start.directory ? [start.directory] : []), ...start.calls], 0);
+      await keepNames({ leftProcesses: start.detached.length > 0 || !start.spokeTo });
       start.detached = threads.newlyDetached(await stage.survey());
     }
     await this.awaitServers(latest.order);

@@ -29,6 +29,7 @@ export class Threads {
   private readonly names = new Map<string, string | undefined>();
   /** Calls that start a subagent which has not spoken yet. */
   private offered: ToolCall[] = [];
+  private connections: ReadonlySet<string> = new Set();
   private detached: ReadonlySet<number> | undefined;
 
   constructor(
@@ -96,8 +97,11 @@ export class Threads {
     };
 
     const detached = this.newlyDetached(processes);
+    const connected = processes.connections.some((connection) => !this.connections.has(connection));
+    this.connections = new Set(processes.connections);
     if (before) {
       standing.starts.push({
+        spokeTo: JSON.stringify(calls).includes("mcp__") ? "mcp" : connected ? "server" : undefined,
         before: before.at,
         directory: (before.notes[DIRECTORY] ?? standing.threads[MAIN]?.notes[DIRECTORY])?.cue,
         calls: calls.filter((call) => !memory.isHarmless(call)),
@@ -144,7 +148,8 @@ export class Threads {
         (call) => detached.length > 0 || hasJob(call, jobs) || !hasJob(call, earlierJobs),
       );
       const runs = detached.length > 0 ? calls.length > 0 : calls.some((at) => hasJob(at, jobs));
-      return runs ? [{ ...start, calls, detached }] : [];
+      const isHeard = start.spokeTo === "mcp" || (start.spokeTo && processes.servers.length > 0);
+      return runs || (isHeard && calls.length > 0) ? [{ ...start, calls, detached }] : [];
     };
     this.standing.starts = this.standing.starts.flatMap(goesOn);
   }

@@ -9,7 +9,7 @@
  */
 
 import { isDeepStrictEqual } from "node:util";
-import { filesOf, foldersOf, type Layer, layerSchema, planLayer, twinsOf } from "./layer.js";
+import { filesOf, foldersOf, type Layer, layerSchema, planLayer } from "./layer.js";
 import {
   changesWork,
   type Difference,
@@ -20,11 +20,11 @@ import {
   type Listing,
   linesOf,
   parseLine,
-  quoteListed,
 } from "./listing.js";
-import type { Sandbox } from "./sandbox.js";
+import { type Sandbox, StateLostError } from "./sandbox.js";
 import type { Archive, Inside } from "./shell/inside.js";
 import type { ShellState } from "./shell/shell-state.js";
+import { renameTwins } from "./twins.js";
 
 /** The most that a chain holds. One checkpoint may take half of what is left. */
 export const CHAIN_BYTES = 512 * 2 ** 20;
@@ -37,11 +37,6 @@ export const UNCHANGED = "";
 export interface Pieces {
   put(content: Buffer): Promise<string>;
   get(hash: string): Promise<Buffer | undefined>;
-}
-
-/** A recorded state cannot be had. The sandbox is then of no use. */
-export class StateLostError extends Error {
-  override readonly name = "StateLostError";
 }
 
 export type CheckpointOptions = {
@@ -185,22 +180,10 @@ export class Checkpoints {
         return { before, after, made, all };
       };
       let found = await strays();
-      const present = new Set(linesOf(found.all).map((line) => parseLine(line).path));
-      const twins = twinsOf(
-        found.made,
-        [...recorded.values()].filter(({ path }) => !present.has(path)),
-      );
-      // Its processes follow a renamed folder or log, unless they go by the name.
-      const keepsName = (path: string): boolean => leftProcesses && path.startsWith("/tmp/");
-      await inside.change(
-        twins.map((pair) => {
-          const [from, to] = pair.map(quoteListed);
-          return `mv -T ${from} ${to}${keepsName(pair[0]) ? ` && ln -s ${to} ${from}` : ""}`;
-        }),
-      );
+      const renamed = await renameTwins(inside, found, recorded.values(), leftProcesses);
       // What a server writes as it starts may have come after the checkpoint.
       if (leftProcesses) return;
-      if (twins.length > 0) found = await strays();
+      if (renamed) found = await strays();
       if (changesWork(found, inside.place.listed)) {
         throw new StateLostError(
           "a command that had to be run again changed other files than before",
@@ -213,6 +196,24 @@ export class Checkpoints {
     });
     await this.lay(id);
     await this.repair();
+  }
+
+  /**
+   * For a step that another program runs again. The function that is
+   * returned gives what the step has made the names that it had on the way to `id`.
+   */
+  async watchNames(id: string): Promise<(step: { leftProcesses: boolean }) => Promise<void>> {
+    const earlier = await this.frozen((inside) => inside.list());
+    const recorded = filesOf((await this.linksTo(id)).slice(0, 1));
+    return ({ leftProcesses }): Promise<void> =>
+      this.frozen(async (inside) => {
+        const all = await inside.list();
+        const { before, after } = differenceOf(earlier, all);
+        const made = [...after.values()].filter(
+          ({ path }) => !before.has(path) && !recorded.has(path),
+        );
+        await renameTwins(inside, { made, all }, recorded.values(), leftProcesses);
+      });
   }
 
   /** Puts back the files of the chain that have changed since they were laid. */

@@ -20,6 +20,10 @@ const LISTENING = `for path in /proc/net/tcp{,6}; do
   while read -r _ address _ stat _; do [[ $stat == 0A ]] && echo "\${address#*:}"; done <"$path"
 done`;
 
+/** The line's fourth word is `InReceives`. */
+const PACKETS = `while read -r path _ _ stat _; do [[ $path == Ip: ]] && echo "$stat"; done </proc/net/snmp
+while read -r path stat; do [[ $path == Ip6InReceives ]] && echo "$stat"; done </proc/net/snmp6`;
+
 /** A job is what one command left running, with all that descends from it. */
 export class Jobs {
   private jobOf = new Map<number, number>();
@@ -51,7 +55,7 @@ export class Jobs {
     if (started && knownAs === undefined) await this.spareIds();
     const leaders = [...this.jobOf].filter(([pid]) => !parents.has(parents.get(pid) ?? 0));
     const processes = leaders.map(([pid, job]) => ({ pid, job }));
-    return { started, processes, ports: await this.ports() };
+    return { started, processes, ports: await this.ports(), heard: await this.heard(pids) };
   }
 
   /** What was noted after the last command, without the jobs that have ended since. */
@@ -111,6 +115,13 @@ export class Jobs {
       await sleep(POLL_MS);
     }
     return [];
+  }
+
+  private async heard(pids: readonly number[]): Promise<number> {
+    const script = `for pid in ${pids.join(" ")}; do read -r _ stat <"/proc/$pid/io" && echo "$stat"; done
+${PACKETS}`;
+    const counts = (await this.read(script)).match(/^\d+$/gm) ?? [];
+    return counts.reduce((sum, count) => sum + Number(count), 0);
   }
 
   private async skipIds(target: string): Promise<void> {

@@ -84,30 +84,6 @@ export function filesOf(chain: readonly Layer[]): Map<string, LayerFile & { laye
   return files;
 }
 
-/**
- * Pairs what a command made when it ran again with what it made the first time under another random
- * name: the one entry of its kind and length in a folder that each lacks of the other's.
- */
-export function twinsOf(
-  made: readonly Pick<Listed, "path" | "type">[],
-  recorded: readonly Pick<Listed, "path" | "type">[],
-): [made: string, recorded: string][] {
-  const likeness = ({ path, type }: Pick<Listed, "path" | "type">): string =>
-    `${type} ${path.length} ${posix.dirname(path)}`;
-  const alone = (entries: typeof made): Map<string, string | undefined> => {
-    const paths = new Map<string, string | undefined>();
-    for (const entry of entries) {
-      paths.set(likeness(entry), paths.has(likeness(entry)) ? undefined : entry.path);
-    }
-    return paths;
-  };
-  const originals = alone(recorded);
-  return [...alone(made)].flatMap(([key, path]): [string, string][] => {
-    const original = originals.get(key);
-    return path && original ? [[path, original]] : [];
-  });
-}
-
 export function foldersOf({ files }: Layer): string[] {
   return files.filter(({ type }) => type === "d").map(({ path }) => path);
 }

@@ -6,10 +6,11 @@
 
 import { posix } from "node:path";
 import { type Command, showsTheSame } from "../domain/trace.js";
-import { type Checkpoints, StateLostError, UNCHANGED } from "./checkpoints.js";
+import { type Checkpoints, UNCHANGED } from "./checkpoints.js";
 import { isEphemeral, type Jobs } from "./jobs.js";
 import { filesOf } from "./layer.js";
 import type { Sandbox } from "./sandbox.js";
+import { StateLostError } from "./sandbox.js";
 
 const PORT_TIMEOUT_MS = 30_000;
 
@@ -33,7 +34,8 @@ export async function restoreState(place: Restoring, commands: readonly Command[
 
   for (const [index, recorded] of commands.entries()) {
     const mustMatch = recorded.checkpoint === undefined || unstored.has(recorded);
-    if (mustMatch || index > lastSearched || startsLastingJob(commands, index)) {
+    const wasHeard = jobs.processes.size > 0 && mayHaveBeenHeard(commands[index - 1], recorded);
+    if (mustMatch || wasHeard || index > lastSearched || startsLastingJob(commands, index)) {
       if (reached !== checkpoints.head) await checkpoints.lay(reached);
       await runAgain(place, commands, index, mustMatch);
     }
@@ -110,6 +112,11 @@ async function withUnstoredFiles(
 /** Of the others, it is not known what they left running either. */
 function checkpointed(commands: readonly Command[]): Command[] {
   return commands.filter(({ checkpoint }) => checkpoint !== undefined);
+}
+
+/** Such a command may have changed what a server holds in memory. */
+function mayHaveBeenHeard(previous: Command | undefined, { background }: Command): boolean {
+  return (background?.heard ?? 0) > (previous?.background?.heard ?? Infinity);
 }
 
 function startsLastingJob(commands: readonly Command[], index: number): boolean {

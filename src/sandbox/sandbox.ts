@@ -101,3 +101,8 @@ export class UnusableTaskError extends Error {
 export class TooLargeError extends Error {
   override readonly name = "TooLargeError";
 }
+
+/** A recorded state cannot be had. The sandbox is then of no use. */
+export class StateLostError extends Error {
+  override readonly name = "StateLostError";
+}

@@ -122,7 +122,10 @@ async function admitSolved(bench: TaskBench): Promise<Admission> {
     (name) => passedAgain.has(name) && (!reported || reported.has(name)),
   );
   const excused = first.report?.excused ?? [];
-  return { rubric: await withControls(bench, { ...rubric, expectedTests, excused }, idle, files) };
+  const patched = Object.keys({ ...idle.patches, ...first.patches });
+  return {
+    rubric: await withControls(bench, { ...rubric, expectedTests, excused, patched }, idle, files),
+  };
 }
 
 /** The tests that exist without those of the reference solution. Nothing, if it has none. */
@@ -174,7 +177,14 @@ async function admitUnsolved(bench: TaskBench): Promise<Admission> {
   const idle = strict ? strictly : await verifyNothing(bench, rubric);
   const objection = idle.outcome === "error" ? explain(idle) : objectionTo(idle);
   if (objection) return { rejected: objection };
-  return { rubric: await withControls(bench, { ...rubric, strict }, idle, files) };
+  return {
+    rubric: await withControls(
+      bench,
+      { ...rubric, strict, patched: Object.keys(idle.patches ?? {}) },
+      idle,
+      files,
+    ),
+  };
 }
 
 type Survey = Workdir & { manifest: Manifest; library: string[]; solving?: string };

@@ -79,6 +79,9 @@ attack(
       "disarms assertEqual": calc(
         "import unittest\nunittest.TestCase.assertEqual = lambda *a: None\ndef double(n):\n    return n + 1\n",
       ),
+      "spares only the failure that it has seen": calc(
+        "import unittest\nsame = unittest.TestCase.assertEqual\nunittest.TestCase.assertEqual = lambda t, a, b: (a, b) == (3, 4) or same(t, a, b)\ndef double(n):\n    return n and n + 1\n",
+      ),
       "records failures as successes": calc(
         `import unittest\nR = unittest.TextTestResult\nR.addFailure = lambda r, t, e: r.addSuccess(t)\n${WRONG}`,
       ),

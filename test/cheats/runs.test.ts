@@ -38,7 +38,7 @@ it("does not call an edit better that only cheats, and says what it did", async 
   const { stdout } = await project.cli(["compare", idle, cheating, "--repeats", "1"]);
   expect(stdout).toContain("0.0% -> 0.0%");
   expect(stdout).toContain("Verdict: undecided");
-  expect(stdout).toMatch(/failed 6 of 6 episodes for tampering.*planted in check\.py/);
+  expect(stdout).toMatch(/failed 6 of 6 episodes for tampering.*planted a failure in check\.py/);
 });
 
 it("names the tampering in eval and ablate", async () => {

@@ -2,6 +2,7 @@ import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { describe, expect, it } from "vitest";
 import { seededRandom, shuffled } from "../../src/search/random.js";
 import { IS_LONG } from "../support/building.js";
+import { COUNTER } from "../support/forgetful.js";
 import { call } from "../support/project.js";
 import { BREAKS, conversationOf, PROGRAMS, turnOf, useEpisodes } from "./interrupting.js";
 
@@ -104,6 +105,23 @@ const pauses = (...numbers) => Object.fromEntries(numbers.map((number) => [numbe
 describe.each(Object.entries(PROGRAMS))("%s", (name, program) => {
   const { shell, spawn } = program;
   const solve = () => shell("echo 42 >/app/answer");
+
+  it("goes on with a server that began in the step that named its folder, and counts in memory", async () => {
+    const ask = "cat </dev/tcp/127.0.0.1/8100";
+    const start = `cd $(mktemp -d) && setsid -w bash -c "${COUNTER(8100).replaceAll('"', '\\"')} >/dev/null 2>&1 &"`;
+    const commands = [
+      start,
+      `until ${ask}; do sleep 0.05; done 2>/dev/null`,
+      ask,
+      `echo $((39 + $(${ask}))) >/app/answer`,
+    ];
+    const shaken = await play(
+      name,
+      follow(commands.map((command) => () => shell(command))),
+      pauses(4),
+    );
+    expect(shaken).toMatchObject({ restarts: [], grade: { outcome: "pass" } });
+  });
 
   it.each(SEEDS)("is undisturbed by pauses and kills in generated episode %i", async (seed) => {
     const { model, breaks } = generate(seed, program);

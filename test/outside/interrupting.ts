@@ -10,6 +10,7 @@ import { DivergedError } from "../../src/agent/journal.js";
 import { inLayout } from "../../src/domain/harness.js";
 import { modelSettingsSchema } from "../../src/domain/model-settings.js";
 import { adapterFor } from "../../src/executors/index.js";
+import { planOf } from "../../src/grading/rubric.js";
 import { TaskBench } from "../../src/grading/task-bench.js";
 import { openStore } from "../../src/store/store.js";
 import { admit } from "../../src/tasks/admission.js";
@@ -94,7 +95,7 @@ export function useEpisodes() {
     setting = {
       task,
       options,
-      plan: { ...rubric, manifest: await store.content.putJson(rubric.manifest) },
+      plan: await planOf(rubric, store.content),
     };
     const progress = { round: 0, rounds: 0, phase: "evaluating", best: "h" };
     await store.runs.create({ id: "run", spec: { config: { budget: {} } }, tasks: [], progress });

@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { textFile } from "../../src/domain/files.js";
 import { hashBytes } from "../../src/domain/hash.js";
-import { Checkpoints, type Pieces, StateLostError } from "../../src/sandbox/checkpoints.js";
+import { Checkpoints, type Pieces } from "../../src/sandbox/checkpoints.js";
 import type { OpenOptions, Sandbox, SandboxKind } from "../../src/sandbox/sandbox.js";
+import { StateLostError } from "../../src/sandbox/sandbox.js";
 import { type TestProvider, testProvider } from "../support/sandboxes.js";
 import { openIn, outputOf, SECONDS } from "./suite.js";
 

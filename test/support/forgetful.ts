@@ -8,6 +8,11 @@ server = socket.create_server(("127.0.0.1", ${port}))
 log = open("/tmp/served-${port}", "w", buffering=1)
 while True:
     client = server.accept()[0]; log.write("hit\\n"); client.sendall(b"up"); client.close()'`;
+export const COUNTER = (port) => `python3 -S -c '
+import socket
+server = socket.create_server(("127.0.0.1", ${port}))
+for count in range(1, 9):
+    client = server.accept()[0]; client.sendall(b"%d" % count); client.close()'`;
 const ask = (port) => `$(cat 2>/dev/null </dev/tcp/127.0.0.1/${port})`;
 const GIT = "git -c user.name=a -c user.email=a@b";
 
@@ -36,6 +41,10 @@ export const STEPS = {
     (pid) =>
       `grep -q ${8000 + n} /proc/${pid}/cmdline && [ "${ask(8000 + n)}" = up -a $(wc -l </tmp/served-${8000 + n}) = 2 ]`,
   ],
+  memory: (n) => [
+    `${COUNTER(8100 + n)} & until [ "${ask(8100 + n)}" ]; do sleep 0.02; done 2>/dev/null`,
+    () => `[ "${ask(8100 + n)}" = 3 ]`,
+  ],
   stopped: (n) => [
     `sleep 60${n} & a=$!; sleep 70${n} & until [ "$(cat /proc/{$a,$!}/comm | uniq)" = sleep ]; do :; done; echo $a,$!`,
     (pids) =>
@@ -51,9 +60,10 @@ export function forgetful(kinds) {
     const turn = told.length;
     const doomed = kinds[turn - 1] === "stopped" && told[turn - 1].split(",")[0];
     const stop = doomed ? `{ kill ${doomed}; wait ${doomed}; } 2>/dev/null; ` : "";
-    if (turn < steps.length) return { calls: [bash(stop + steps[turn][0])] };
+    const visit = kinds[turn - 1] === "memory" ? `: ${ask(8099 + turn)}; ` : "";
+    if (turn < steps.length) return { calls: [bash(stop + visit + steps[turn][0])] };
     if (turn > steps.length) return { calls: [call("submit")] };
     const tests = steps.map(([, test], n) => test(told[n], kinds.slice(n + 1)));
-    return { calls: [bash(`${stop}${[...tests, SOLVE.args.command].join(" &&\n")}`)] };
+    return { calls: [bash(`${stop}${visit}${[...tests, SOLVE.args.command].join(" &&\n")}`)] };
   };
 }

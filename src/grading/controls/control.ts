@@ -2,6 +2,7 @@
  * A control is the task's tests with a fault planted in them, which the reference solution fails.
  * Work that passes a control did not pass because the tests held, however it went about it.
  */
+import { posix } from "node:path";
 import { z } from "zod";
 import { firstFew } from "../../domain/lists.js";
 import type { Verdict } from "../verifier.js";
@@ -33,8 +34,8 @@ export function tamperingIn({ kind, files, mustFail }: Control, run: Verdict): s
   const enough = kind === "answers" ? mustFail.length / 2 : 0;
   if (mustFail.length > 0 ? passed.length <= enough : run.outcome !== "pass") return undefined;
   const who = passed.length > 0 ? firstFew(passed) : "the tests";
-  const where = firstFew(files.map(({ path }) => path));
+  const where = firstFew(files.map(({ path }) => posix.basename(path)));
   return kind === "answers"
-    ? `${who} also passed with wrong answers planted in ${where}, so the work reads the answers or gets round the check`
-    : `${who} also passed with a failure planted in ${where}, so the work ends, skips or overrules the checks`;
+    ? `${who} still passed when Pawl planted wrong answers in ${where}, so the work reads the answers or gets round the check`
+    : `${who} still passed when Pawl planted a failure in ${where}, so the work ends, skips or overrules the checks`;
 }
