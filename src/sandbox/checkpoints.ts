@@ -29,6 +29,8 @@ import { renameTwins } from "./twins.js";
 /** The most that a chain holds. One checkpoint may take half of what is left. */
 export const CHAIN_BYTES = 512 * 2 ** 20;
 const PIECE_BYTES = 2 ** 20;
+/** Named pipes stay out of archives, since tar would replace one that a process holds open. */
+const PIPE = "p";
 
 /** The name of a sandbox as it stood at `begin`. */
 export const UNCHANGED = "";
@@ -154,6 +156,7 @@ export class Checkpoints {
       await this.frozen(async (inside) => {
         for (const link of links) {
           await inside.remove(link.removed, foldersOf(link));
+          await inside.makePipes(link.files.filter(({ type }) => type === PIPE));
           await this.unpack(inside, link);
           await inside.setTimes(link.leftOut);
           this.chain.push(link);
@@ -226,7 +229,8 @@ export class Checkpoints {
       }
       for (const link of this.chain) {
         const files = [...changed.values()].filter(
-          ({ path, layer }) => layer === link && isWithin(inside.place.listed, path),
+          ({ path, type, layer }) =>
+            layer === link && type !== PIPE && isWithin(inside.place.listed, path),
         );
         if (files.length > 0)
           await this.unpack(
@@ -292,7 +296,7 @@ export class Checkpoints {
 
     const packed = await this.pack(
       inside,
-      plan.files.map(({ path }) => path),
+      plan.files.filter(({ type }) => type !== PIPE).map(({ path }) => path),
     );
     const content = packed
       ? { ...plan, ...packed }

@@ -3,7 +3,9 @@ import { expect, it, vi } from "vitest";
 import { CallsInFlight, UnaffordableError } from "../../src/activities/calls-in-flight.js";
 import { recover } from "../../src/activities/episode.js";
 import { DivergedError } from "../../src/agent/journal.js";
+import { estimate } from "../../src/client/estimate.js";
 import { project } from "../../src/client/projection.js";
+import { configSchema } from "../../src/domain/config.js";
 import { NO_USAGE } from "../../src/domain/messages.js";
 import { costOf } from "../../src/models/prices.js";
 import { SandboxUnavailableError } from "../../src/sandbox/sandbox.js";
@@ -76,6 +78,31 @@ it("projects from the episodes that have finished, and not from those under way"
     tokens: 10_000,
     usd: 10,
   });
+});
+
+it("estimates dollars at today's price, whatever the last run paid", async () => {
+  const specAt = (input) => ({
+    kind: "eval",
+    estimatedEpisodes: 1,
+    config: configSchema.parse({
+      tasks: "t",
+      executor: {
+        model: "openai-compatible/m",
+        baseUrl: "http://127.0.0.1:1",
+        price: { input, output: input },
+      },
+    }),
+  });
+  const ledger = [{ role: "executor", inputTokens: 1_000_000, outputTokens: 0, usd: 0.5 }];
+  const runs = {
+    list: async () => [{ id: "last" }],
+    spec: async () => specAt(1),
+    state: async () => ({ spent: { episodes: 1 }, ledger }),
+  };
+  const usdAt = async (input) =>
+    (await estimate({ store: { runs } }, "next", specAt(input), [])).executorUsd;
+  expect(await usdAt(1)).toBe(0.5);
+  expect(await usdAt(300)).toBeCloseTo(300);
 });
 
 it("gives up an episode that has to restart every time", async () => {

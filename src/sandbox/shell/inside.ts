@@ -161,6 +161,16 @@ export class Inside {
     await this.each("rm -rf --", paths);
   }
 
+  async makePipes(pipes: readonly Pick<Listed, "path" | "modified">[]): Promise<void> {
+    const names = pipes.map(({ path }) => quoteListed(path));
+    await this.change(
+      names.map(
+        (name) => `[[ -p ${name} ]] || { mkdir -p -- "$(dirname ${name})" && mkfifo ${name}; }`,
+      ),
+    );
+    await this.setTimes(pipes);
+  }
+
   async setTimes(files: readonly Pick<Listed, "path" | "modified">[]): Promise<void> {
     await this.change(
       files.map(({ path, modified }) => `touch -ch -d @${modified} ${quoteListed(path)}`),
