@@ -17,7 +17,8 @@ const suite = (name: string) => ({
 // `core` needs nothing but this checkout. The others need what their name says, and fail without it.
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // One more than CI has cores, since tests spend much of their time waiting for Temporal.
+    maxWorkers: 3,
     projects: [
       {
         test: {
