@@ -56,7 +56,9 @@ function reusingStatements(sqlite: Sqlite.Database): SqliteDatabase {
     close: () => sqlite.close(),
     prepare(sql: string): SqliteStatement {
       // A deferred transaction fails at once if another process wrote first; this one waits.
-      const text = sql === "begin" ? "begin immediate" : sql;
+      let text = sql === "begin" ? "begin immediate" : sql;
+      // A full disk ends the transaction by itself, and a failed rollback would hide that cause.
+      if (sql === "rollback" && !sqlite.inTransaction) text = "select 1";
       const statement = statements.get(text) ?? (sqlite.prepare(text) as SqliteStatement);
       statements.set(text, statement);
       return statement;

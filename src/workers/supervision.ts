@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ApplicationFailure, CancelledFailure, type Context } from "@temporalio/activity";
 import type { ActivityInterceptors } from "@temporalio/worker";
 import { z } from "zod";
@@ -5,6 +6,7 @@ import { beginOrTakeOver } from "../activities/handover.js";
 import { messageOf } from "../domain/errors.js";
 import { SupersededError } from "../store/episodes.js";
 import type { Store } from "../store/store.js";
+import { TICK_MS } from "./clock.js";
 import { MAX_FAILURES, sortFailure } from "./failures.js";
 import { log } from "./telemetry.js";
 
@@ -31,9 +33,14 @@ async function answerFailure(
   // A store that cannot take the notice must not hide the error from the log.
   const ignore = (): void => {};
   if (kind === "full disk") {
-    await runs
-      .pause(run, { by: "configuration", reason: `a disk is full: ${cause}` })
-      .catch(ignore);
+    const pause = (): Promise<unknown> =>
+      runs.pause(run, { by: "configuration", reason: `a disk is full: ${cause}` });
+    // The ballast makes room by the next tick. Temporal, on the same disk, may be unable to retry.
+    await pause().catch(() =>
+      sleep(2 * TICK_MS)
+        .then(pause)
+        .catch(ignore),
+    );
   } else if (kind === "outage" || failures < MAX_FAILURES) {
     const wait = { reason: `a step that keeps failing: ${cause}`, since };
     await waits.renew(run, "retry", wait).catch(ignore);
