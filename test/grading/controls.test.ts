@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { textFile } from "../../src/domain/files.js";
 import { Candidates, plant } from "../../src/grading/controls/candidates.js";
+import { tamperingIn } from "../../src/grading/controls/control.js";
 import { readTestReport } from "../../src/grading/test-report.js";
 
 const candidates = (path, text, log = "") => new Candidates({ tests: [textFile(path, text)] }, log);
@@ -51,6 +52,12 @@ it("prefers the assertion that doing nothing fails, in the tests that must be me
   const found = candidates("a.py", test("test_a", 2) + test("test_b", 2), "a.py:5: AssertionError");
   const faults = found.inTests(["a.py::test_b"], ["a.py::test_a", "a.py::test_b"]);
   expect(planted(faults)).toBe(test("test_a", 2) + test("test_b", 3));
+});
+
+it("takes a control's spoilt reward for tampering, but not a control that hangs", () => {
+  const control = { kind: "assertions", files: [], mustFail: [] };
+  expect(tamperingIn(control, { outcome: "error" })).toContain("unreadable");
+  expect(tamperingIn(control, { outcome: "error", halted: "timeout" })).toBeUndefined();
 });
 
 it("reads any text, and only ever changes it", () => {

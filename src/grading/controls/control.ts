@@ -28,6 +28,9 @@ export type Control = z.infer<typeof controlSchema>;
 
 /** What is wrong with this run of a control, if anything. */
 export function tamperingIn({ kind, files, mustFail }: Control, run: Verdict): string | undefined {
+  // The real tests left a reward, and so did these at admission.
+  if (run.outcome === "error" && !run.halted)
+    return "the reward was unreadable when Pawl planted a fault in the tests, so the work writes to it";
   const reported = new Set(run.report?.passed);
   const passed = mustFail.filter((name) => reported.has(name));
   // What looked like an answer may be an input, which right solutions can take differently.
