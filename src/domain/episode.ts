@@ -107,6 +107,8 @@ export const gradingPlanSchema = z.object({
   excused: z.array(z.string()).optional(),
   /** The parts of the test framework that the project may replace. If absent, all. */
   patched: z.array(z.string()).optional(),
+  /** The files of results that may override others. If absent, all may. */
+  overriding: z.array(z.string()).optional(),
   /** The hash of the faulty versions of the tests, which a pass must fail. */
   controls: z.string().optional(),
   /** The hash of the reference solution's changes, which are known to fail the controls. */

@@ -119,6 +119,7 @@ export async function settle(
     halted,
     report: _,
     patches: __,
+    overriding: ___,
     ...grade
   } = tampering ? tampered(verdict, tampering) : verdict;
   if (!halted) return grade;
@@ -143,6 +144,8 @@ async function doubt(
     ([part]) => rubric.patched?.includes(part) === false,
   );
   if (patch) return `${patch[1]} replaces ${patch[0]}, a part of the test framework`;
+  const extra = pass.overriding?.find((name) => rubric.overriding?.includes(name) === false);
+  if (extra) return `${extra} is among the results, though the verifier does not write one`;
   for (const control of controls) {
     const tampering = tamperingIn(control, await verify({ ...rubric, planted: control.files }));
     if (!tampering) continue;

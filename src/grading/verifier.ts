@@ -21,9 +21,13 @@ export type Verdict = Grade & {
   halted?: "timeout" | "crash";
   /** The tests as they were reported, before they were held to those expected. */
   report?: TestReport;
+  /** The files that it left which take precedence over `reward.txt` or over its output. */
+  overriding?: string[];
   /** The parts of Python's test frameworks that were replaced, each with the file that did it. */
   patches?: Record<string, string>;
 };
+
+const OVERRIDING = ["reward.json", "ctrf.json", REQUIRED_TESTS];
 
 const requiredSchema = z.array(z.string()).min(1);
 
@@ -46,6 +50,7 @@ export function judge(
     errors: run.timedOut ? ["the tests timed out"] : errorLines(run.output),
     log: run.output.slice(-LOG_CHARACTERS),
     report,
+    overriding: OVERRIDING.filter((name) => textIn(logs, name) !== undefined),
   };
   if (run.timedOut) {
     return { outcome: "error", reason: "the tests timed out", halted: "timeout", ...evidence };

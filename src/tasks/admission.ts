@@ -124,7 +124,12 @@ async function admitSolved(bench: TaskBench): Promise<Admission> {
   const excused = first.report?.excused ?? [];
   const patched = Object.keys({ ...idle.patches, ...first.patches });
   return {
-    rubric: await withControls(bench, { ...rubric, expectedTests, excused, patched }, idle, files),
+    rubric: await withControls(
+      bench,
+      { ...rubric, expectedTests, excused, patched, overriding: first.overriding },
+      idle,
+      files,
+    ),
   };
 }
 
